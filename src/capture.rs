@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use granum_runtime::Launch;
+use granum_runtime::cpu::Detour;
 use granum_shaders::builtin;
 use granum_shaders::element::Constant;
 use granum_shaders::job::Parameter;
@@ -18,13 +19,15 @@ use granum_shaders::job::Parameter;
 use crate::view::Alias;
 use crate::{Body, Element, Kernel, Subview, SubviewMut, Value, View};
 
-/// What the runtime has proved of a launch that is not simply trusted.
+/// What the runtime has found of a launch, beside whether it is trusted.
 #[derive(Clone, Copy)]
 pub enum Promise {
     /// Each view's last stride is 1. If `is_exclusive`, no iteration touches an element that another writes.
     Rows { is_exclusive: bool },
     /// Each view's first stride is 1, iterations are exclusive, and every index is in bounds.
     Columns,
+    /// The iterations are trusted, and one view has their elements in a buffer.
+    Detour(Detour),
 }
 
 /// One capture, or a list of them.
@@ -41,7 +44,7 @@ pub unsafe trait Captures {
     /// iterations in the launch's [trusted region](Launch::trusted_region).
     unsafe fn locals(&self, is_trusted: bool) -> Self::Locals;
 
-    /// Lets the views in `locals`, which are not trusted, rely on `promise`.
+    /// Lets the views in `locals` rely on `promise`.
     ///
     /// # Safety
     /// It must hold for the iterations that they are used for.

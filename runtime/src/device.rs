@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use granum_shaders::schedule::Stage;
 
-use crate::cpu::{self, HostMemory};
+use crate::cpu;
 use crate::gpu::{Event, Gpu, Opened};
 use crate::ledger::{self, Access, Account, Ledger};
 use crate::memory::Storage;
@@ -30,6 +30,7 @@ struct Shared {
     precision: Precision,
     ledger: Arc<Ledger>,
     gpu: Option<Gpu>,
+    host_pool: cpu::Pool,
     profiling: Profiling,
     #[cfg(not(target_family = "wasm"))]
     table: std::sync::OnceLock<crate::profile::environment::Table>,
@@ -89,6 +90,7 @@ impl Device {
             precision,
             ledger,
             gpu,
+            host_pool: cpu::Pool::default(),
             profiling: Profiling::default(),
             #[cfg(not(target_family = "wasm"))]
             table: Default::default(),
@@ -150,7 +152,7 @@ impl Device {
         let size = isize::try_from(bytes).map_err(|_| out_of_memory())? as usize;
         let storage = match &self.0.gpu {
             Some(gpu) => gpu.allocate(label, size, zeroed)?.map(Storage::Device),
-            None => HostMemory::zeroed(size).map(Storage::Host),
+            None => self.0.host_pool.take(size, zeroed).map(Storage::Host),
         };
         let allocation = self.allocation(label, size, storage.ok_or_else(out_of_memory)?);
         graph::note(Event::Allocate { allocation: &allocation, zeroed });
@@ -229,7 +231,7 @@ impl Device {
         }
         // SAFETY: the caller vouches for both, so they do not overlap either.
         let (source, target) = unsafe { (cpu::bytes(from), cpu::bytes_mut(to)) };
-        cpu::fill_pieces(target, 1, &|offset, piece| piece.copy_from_slice(&source[offset..][..piece.len()]));
+        cpu::copy(source, target);
         Ok(())
     }
 

@@ -6,11 +6,14 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use crate::bytes::{Bytes, Lattice};
-use crate::cpu::HostMemory;
+use crate::cpu::Pooled;
 use crate::ledger::{Access, Account, Touch};
 
+/// The most bytes that lie unused in the pool of a CPU or wgpu device.
+pub(crate) const MOST_POOLED: usize = 1 << 29;
+
 pub(crate) enum Storage {
-    Host(HostMemory),
+    Host(Pooled),
     /// The back end's own kind of buffer.
     Device(Box<dyn Any + Send + Sync>),
 }

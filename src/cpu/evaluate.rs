@@ -3,7 +3,7 @@
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ops::Range;
 
-use granum_runtime::cpu::Progress;
+use granum_runtime::cpu::{Detour, Progress};
 use granum_runtime::{Launch, Region};
 use granum_shaders::arguments::MAX_RANK;
 
@@ -70,13 +70,14 @@ impl<'a, B> Evaluator<'a, B> {
     /// kernel's input from a position in `outputs` and an index.
     ///
     /// # Safety
-    /// The kernel's views must be the CPU's. If `is_trusted`, the iterations must be in the launch's trusted region.
+    /// The kernel's views must be the CPU's. If `is_trusted`, the iterations must be in the launch's trusted region,
+    /// and `detours` must be empty or those for exactly these iterations.
     #[inline(never)]
     pub unsafe fn evaluate<I: Position, Input, O>(
         &self,
         region: &Region,
         first: usize,
-        is_trusted: bool,
+        (is_trusted, detours): (bool, &[Detour]),
         input: impl Fn(usize, I) -> Input,
         outputs: &mut [MaybeUninit<O>],
         progress: &Progress,
@@ -89,6 +90,10 @@ impl<'a, B> Evaluator<'a, B> {
                 move || {
                     // SAFETY: the caller vouches for it. Dropping trusted locals would only keep them out of registers.
                     let mut locals = ManuallyDrop::new(unsafe { self.body.locals(true) });
+                    for &detour in detours.iter().filter(|_| cfg!(target_arch = "x86_64")) {
+                        // SAFETY: the caller vouches for it.
+                        unsafe { B::assume(&mut locals, Promise::Detour(detour)) };
+                    }
                     walk::<B, I, Input, O>(&mut locals, region, first, input, outputs, progress);
                 },
             );
@@ -113,7 +118,7 @@ impl<'a, B> Evaluator<'a, B> {
         }
     }
 
-    /// Replaces `items` by the results of the iterations of `launch` at the positions in `stretch`.
+    /// Adds to `items` the results of the iterations of `launch` at the positions in `stretch`.
     pub fn collect<I: Position, O: Copy>(
         &self,
         launch: &Trust,
@@ -126,8 +131,8 @@ impl<'a, B> Evaluator<'a, B> {
         let is_trusted = launch.covers(&stretch);
         // SAFETY: `Trust` covers only the trusted region, and `evaluate` has written every output if it returns.
         unsafe {
-            items.refill(stretch.len(), |outputs| {
-                self.evaluate(&launch.region, stretch.start, is_trusted, |_, index| index, outputs, progress)
+            items.append(stretch.len(), |outputs| {
+                self.evaluate(&launch.region, stretch.start, (is_trusted, &[]), |_, index| index, outputs, progress)
             });
         }
     }

@@ -23,31 +23,38 @@ impl<T: Copy> Items<T> {
         Self { inline: Lines(MaybeUninit::uninit()), spilt: Vec::new(), len: 0 }
     }
 
-    fn fits(len: usize) -> bool {
+    /// Whether `len` items need no allocation.
+    pub fn fits(len: usize) -> bool {
         align_of::<T>() <= align_of::<Lines>() && len <= INLINE_BYTES / size_of::<T>().max(1)
     }
 
-    /// Replaces the items by `len` others.
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds `len` items. If there are some already, all must [fit](Self::fits).
     ///
     /// # Safety
     /// `write` must initialise all that it is given, unless it panics.
     #[inline]
-    pub unsafe fn refill(&mut self, len: usize, write: impl FnOnce(&mut [MaybeUninit<T>])) {
-        self.len = 0;
-        write(if Self::fits(len) {
+    pub unsafe fn append(&mut self, len: usize, write: impl FnOnce(&mut [MaybeUninit<T>])) {
+        write(if Self::fits(self.len + len) {
             // SAFETY: the lines have the size and the alignment.
-            unsafe { std::slice::from_raw_parts_mut(self.inline.0.as_mut_ptr().cast(), len) }
+            unsafe {
+                std::slice::from_raw_parts_mut(self.inline.0.as_mut_ptr().cast::<MaybeUninit<T>>().add(self.len), len)
+            }
         } else {
+            assert_eq!(self.len, 0, "items that spill come all at once");
             self.spilt.reserve(len);
             &mut self.spilt.spare_capacity_mut()[..len]
         });
-        self.len = len;
+        self.len += len;
     }
 
-    /// Replaces the items by copies of `source`.
-    pub fn copy_from(&mut self, source: &[T]) {
+    /// Adds copies of `source`.
+    pub fn extend_from_slice(&mut self, source: &[T]) {
         // SAFETY: the copy covers all of the room.
-        unsafe { self.refill(source.len(), |room| _ = room.write_copy_of_slice(source)) }
+        unsafe { self.append(source.len(), |room| _ = room.write_copy_of_slice(source)) }
     }
 }
 
@@ -57,7 +64,7 @@ impl<T: Copy> Deref for Items<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         let start = if Self::fits(self.len) { self.inline.0.as_ptr().cast() } else { self.spilt.as_ptr() };
-        // SAFETY: `refill` has written so many items there.
+        // SAFETY: `append` has written so many items there.
         unsafe { std::slice::from_raw_parts(start, self.len) }
     }
 }

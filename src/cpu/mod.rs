@@ -19,11 +19,12 @@ use std::ops::Range;
 
 pub use compact::Compactor;
 pub use evaluate::{Evaluator, Trust};
-use granum_runtime::cpu::{Failure, Progress, share, threads};
+use granum_runtime::cpu::{Bypass, Detour, Failure, Progress, share, threads};
 use granum_runtime::{Launch, Region};
 pub use lanes::LANES;
 pub use reduce::reduce;
 pub use scan::scan;
+use versions::has_vectors;
 pub use versions::with_best_instructions;
 
 use crate::Body;
@@ -46,20 +47,21 @@ pub fn workers(launch: &Launch, items: usize) -> usize {
 
 /// `parallel_for`
 pub fn for_each<I: Position, B: Body<I, ()>>(launch: &Launch, body: &B) -> Result<(), Failure> {
-    let evaluator = Evaluator::of(launch, body);
+    let (evaluator, bypass) = (Evaluator::of(launch, body), Bypass::of(launch));
     let task: &Task = &|region, is_trusted, items, progress| {
-        let mut outputs = Vec::new();
-        // SAFETY: `in_boxes` trusts only the launch's trusted region.
-        unsafe {
-            evaluator.evaluate(
-                region,
-                items.start,
-                is_trusted,
-                |_, index| index,
-                &mut outputs.spare_capacity_mut()[..items.len()],
-                progress,
-            )
+        let run = |items: Range<usize>, detours: &[Detour]| {
+            let mut outputs = Vec::new();
+            let outputs = &mut outputs.spare_capacity_mut()[..items.len()];
+            // SAFETY: `in_boxes` trusts only the launch's trusted region, and the bypass vouches for its detours.
+            unsafe {
+                evaluator.evaluate(region, items.start, (is_trusted, detours), |_, index| index, outputs, progress)
+            };
         };
+        match bypass.as_ref().filter(|_| is_trusted && has_vectors()) {
+            // SAFETY: these iterations are trusted and are this task's, and `evaluate` then follows the detours.
+            Some(bypass) => unsafe { bypass.run(region, items, &run) },
+            None => run(items, &[]),
+        }
     };
     if cfg!(not(target_family = "wasm")) && !launch.has_rows() {
         return strided::for_each(launch, &evaluator, task);

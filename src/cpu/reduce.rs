@@ -5,7 +5,7 @@
 use std::sync::OnceLock;
 
 use granum_runtime::Launch;
-use granum_runtime::cpu::{Failure, Progress, share};
+use granum_runtime::cpu::{Failure, Progress, Streams, share};
 
 use super::evaluate::{Evaluator, Trust};
 use super::items::Items;
@@ -18,7 +18,7 @@ use crate::{Body, Element, Precision};
 /// Items in a block.
 const BLOCK: usize = 1024;
 
-/// Writes the items at some positions to a buffer.
+/// Adds the items at some positions to a buffer.
 pub(super) type Collect<'a, T> = dyn Fn(std::ops::Range<usize>, &mut Items<T>, &Progress) + Sync + 'a;
 
 pub fn reduce<I: Position, T: Element, R: Reduction<T, I>, B: Body<I, T>>(
@@ -72,7 +72,7 @@ pub(super) fn with_items<T: Element, O>(
         items.to_vec()
     })?;
     let all: Vec<T> = pieces.flatten().collect();
-    consume(&|stretch, items, _| items.copy_from(&all[stretch]))
+    consume(&|stretch, items, _| items.extend_from_slice(&all[stretch]))
 }
 
 fn reduce_items<I: Position, T: Element, R: Reduction<T, I>>(
@@ -81,11 +81,17 @@ fn reduce_items<I: Position, T: Element, R: Reduction<T, I>>(
     collect: &Collect<T>,
 ) -> Result<R::Output, Failure> {
     let (region, len, workers) = (&launch.region, launch.region.len(), workers(launch, launch.region.len()));
+    let streams = Streams::lone(launch).filter(|_| Items::<T>::fits(BLOCK));
     let subtree = |positions: std::ops::Range<usize>, progress: &Progress| {
         let mut items = Items::new();
         let mut tree = Pairwise::default();
         for first in positions.clone().step_by(BLOCK) {
-            collect(first..positions.end.min(first.saturating_add(BLOCK)), &mut items, progress);
+            let block = first..positions.end.min(first.saturating_add(BLOCK));
+            items.clear();
+            match &streams {
+                Some(streams) => streams.in_turns(block, &mut |turn| collect(turn, &mut items, progress)),
+                None => collect(block, &mut items, progress),
+            }
             let index = |position| I::at(region, first + position);
             let earlier = tree.first().unwrap_or_else(|| reducer.empty());
             let total = with_best_instructions::<true, _>(

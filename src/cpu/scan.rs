@@ -61,7 +61,7 @@ pub fn scan<I: Position, T: Element, R: Reduction<T, I>, A: Body<I, T>, B: Body<
             deliver.evaluate(
                 &trust.region,
                 stretch.start,
-                trust.covers(&stretch),
+                (trust.covers(&stretch), &[]),
                 input,
                 &mut outputs.spare_capacity_mut()[..stretch.len()],
                 progress,
@@ -124,6 +124,7 @@ fn scan_items<I: Position, T: Element, R: Reduction<T, I>>(
                     deliver(block, carry, &prefixes[offset..], progress);
                 }
                 let Some(block) = block(to_scan.clone()) else { continue };
+                items.clear();
                 collect(block.clone(), &mut items, progress);
                 let fetch = |piece: Range<usize>| {
                     streams.fetch((block.start + piece.start).wrapping_add(LEAD), piece.len(), false);

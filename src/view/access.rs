@@ -36,6 +36,8 @@ enum Mode {
 pub struct Host {
     /// The first element, or null if the memory is a GPU's.
     start: *mut u8,
+    /// The elements that `start` is past instead, on a detour.
+    skipped: usize,
     label: NonNull<str>,
     mode: Mode,
 }
@@ -49,6 +51,7 @@ impl Host {
     pub fn of(allocation: &Allocation) -> Self {
         Self {
             start: allocation.host_address().map_or(std::ptr::null_mut(), NonNull::as_ptr),
+            skipped: 0,
             label: allocation.label().into(),
             mode: Mode::Owner,
         }
@@ -86,8 +89,10 @@ impl<T, const N: usize, const MUTABLE: bool> Alias<T, N, MUTABLE> {
     where
         T: Element,
     {
-        // SAFETY: the caller's promise is the same.
-        unsafe { self.view.rely_on(promise) }
+        if MUTABLE || !matches!(promise, Promise::Detour(_)) {
+            // SAFETY: the caller's promise is the same.
+            unsafe { self.view.rely_on(promise) }
+        }
     }
 }
 
@@ -99,7 +104,7 @@ impl<T, const N: usize> View<T, N> {
     #[inline(always)]
     pub(super) unsafe fn host_stand_in(&self, is_trusted: bool, is_mutable: bool) -> Self {
         let checked = if is_mutable { Mode::Racing } else { Mode::Plain };
-        let host = Host { mode: if is_trusted { Mode::Trusted } else { checked }, ..self.host };
+        let host = Host { mode: if is_trusted { Mode::Trusted } else { checked }, skipped: 0, ..self.host };
         let (extents, mut strides) = (self.extents, self.strides);
         if is_trusted && N > 0 {
             strides[N - 1] = 1;
@@ -127,6 +132,12 @@ impl<T, const N: usize> View<T, N> {
             Promise::Rows { is_exclusive: true } if T::LAYOUT.size != T::LAYOUT.align => (Mode::Plain, last),
             Promise::Rows { .. } => (self.host.mode, last),
             Promise::Columns => (Mode::Trusted, 0),
+            Promise::Detour(detour) => {
+                if self.host.start == detour.view {
+                    (self.host.start, self.host.skipped) = (detour.buffer, detour.first);
+                }
+                return;
+            }
         };
         self.host.mode = mode;
         if N > 0 {
@@ -333,12 +344,12 @@ impl<T: Element, const N: usize> View<T, N> {
     #[inline(always)]
     #[track_caller]
     fn locate(&self, index: [usize; N]) -> Bytes {
-        let Host { start, label, mode } = self.host;
+        let Host { start, skipped, label, mode } = self.host;
         if mode == Mode::Owner {
             // SAFETY: the copy is only read. Lending `self` to a call would keep an alias out of registers.
             ManuallyDrop::new(unsafe { std::ptr::read(self) }).require_usable_on_host();
         }
-        let (mut position, mut is_outside) = (0usize, false);
+        let (mut position, mut is_outside) = (skipped.wrapping_neg(), false);
         each_axis!(N, |axis| {
             is_outside = is_outside || index[axis] >= self.extents[axis];
             position = position.wrapping_add(index[axis].wrapping_mul(self.strides[axis]));

@@ -1,6 +1,7 @@
 //! Granum's behaviour, through its public interface, on every device. It is one binary, to keep builds short.
 
 mod aborts;
+mod beyond_caches;
 mod compilers;
 mod compose;
 mod exact;

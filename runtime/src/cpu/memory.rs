@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 
 use rayon::prelude::*;
 
+use super::caches::{self, PastCaches};
 use crate::Span;
 
 /// Views start on a cache line, so that no vector access straddles two.
@@ -37,6 +38,15 @@ impl HostMemory {
         }
         prefer_huge_pages(block.as_ptr(), size);
         Some(Self { block, layout })
+    }
+
+    pub fn size(&self) -> usize {
+        self.layout.size() - LINE
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the block owns so many initialised bytes from there on.
+        unsafe { std::slice::from_raw_parts_mut(self.start().as_ptr(), self.size()) }
     }
 
     pub fn start(&self) -> NonNull<u8> {
@@ -99,4 +109,18 @@ pub fn fill_pieces(bytes: &mut [u8], element_size: usize, fill: &(dyn Fn(usize, 
         return fill(0, bytes);
     }
     bytes.par_chunks_mut(piece).enumerate().for_each(|(position, bytes)| fill(position * piece, bytes));
+}
+
+/// Copies between slices of one length.
+pub fn copy(source: &[u8], target: &mut [u8]) {
+    let is_large = caches::are_exceeded(target.len());
+    fill_pieces(target, 1, &|offset, piece| {
+        let source = &source[offset..][..piece.len()];
+        if is_large {
+            // SAFETY: the slices have one length and do not overlap, and the stores are ordered before this ends.
+            unsafe { PastCaches.copy(source.as_ptr(), piece.as_mut_ptr(), piece.len()) }
+        } else {
+            piece.copy_from_slice(source);
+        }
+    });
 }

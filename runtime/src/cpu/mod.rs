@@ -1,15 +1,20 @@
 //! The CPU back end's untyped half: memory, threads, and the catching of aborts.
 
 mod abort;
+mod bypass;
+mod caches;
 mod memory;
+mod pool;
 mod prefetch;
 mod threads;
 
 use std::sync::LazyLock;
 
 pub use abort::{Failure, Progress, alone};
+pub use bypass::{Bypass, Detour};
 pub use memory::prefer_huge_pages;
-pub(crate) use memory::{HostMemory, bytes, bytes_mut, fill_pieces};
+pub(crate) use memory::{HostMemory, bytes, bytes_mut, copy, fill_pieces};
+pub(crate) use pool::{Pool, Pooled};
 pub use prefetch::{Streams, prefetch_bytes};
 pub use threads::{Team, share, spread, threads};
 

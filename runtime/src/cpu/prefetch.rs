@@ -3,8 +3,11 @@
 //! A scan alternates between moving a block and working on it in cache. The processor's own prefetchers stop when the
 //! accesses do, so without this the memory would idle for half of the time.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
+use super::caches;
 use super::memory::LINE;
 use crate::Launch;
 
@@ -12,6 +15,9 @@ use crate::Launch;
 const SHORTEST: usize = 1 << 18;
 /// With more bytes than this for each iteration, a block is long enough for the processor's prefetchers.
 const WIDEST: usize = 16;
+/// What a lone stream has fetched at a time, and how far ahead.
+const TURN_BYTES: usize = 1024;
+const TURNS_AHEAD: usize = 3;
 
 /// Memory that a launch goes through at a steady rate.
 struct Stream {
@@ -39,6 +45,24 @@ impl Streams {
             (1..=WIDEST).contains(&bytes_per_item).then_some(Stream { start, bytes_per_item, is_written })
         });
         Self(streams.collect())
+    }
+
+    /// The same, if there is just one and it is too long to be in cache. The processor's prefetchers do not keep the
+    /// memory busy with that.
+    #[inline]
+    pub fn lone(launch: &Launch) -> Option<Self> {
+        let len = Some(launch.region.len()).filter(|&len| cfg!(target_arch = "x86_64") && len >= SHORTEST)?;
+        let is_long = |only: &Stream| caches::are_exceeded(len.saturating_mul(only.bytes_per_item));
+        Some(Self::of(launch)).filter(|streams| matches!(&streams.0[..], [only] if is_long(only)))
+    }
+
+    /// Has `run` do the iterations at `positions` a few at a time, and before each turn fetches what a later one reads.
+    pub fn in_turns(&self, positions: Range<usize>, run: &mut dyn FnMut(Range<usize>)) {
+        let turn = TURN_BYTES >> self.0[0].bytes_per_item.ilog2();
+        for first in positions.clone().step_by(turn) {
+            self.fetch(first.wrapping_add(TURNS_AHEAD * turn), turn, false);
+            run(first..first + turn.min(positions.end - first));
+        }
     }
 
     /// Starts fetching what `len` iterations from `position` use of the views that are written, or else of the others.

@@ -11,11 +11,9 @@ use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::{Context, WgpuQueue};
-use crate::memory::Storage;
+use crate::memory::{MOST_POOLED, Storage};
 use crate::{Allocation, Error};
 
-/// The most bytes that lie unused in the pool.
-const MOST_POOLED: u64 = 1 << 29;
 const SMALLEST: usize = 256;
 /// What kernels and transfers need of a buffer.
 pub const USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
@@ -90,7 +88,7 @@ impl Drop for Memory {
             if *buffer.is_shared.get_mut() {
                 shelves.shared.retain(|other| *other != buffer.raw);
                 shelves.released.push(buffer);
-            } else if size <= MOST_POOLED {
+            } else if size <= MOST_POOLED as u64 {
                 buffer.was_used = true;
                 shelves.keep(buffer);
             } else {
@@ -119,7 +117,7 @@ impl Shelves {
         let (returned, buffers) = self.by_size.entry(buffer.raw.size()).or_default();
         *returned = self.returns;
         buffers.push(buffer);
-        while self.bytes > MOST_POOLED {
+        while self.bytes > MOST_POOLED as u64 {
             let stocked = self.by_size.values_mut().filter(|(_, buffers)| !buffers.is_empty());
             let Some(stale) = stocked.min_by_key(|(returned, _)| *returned).and_then(|shelf| shelf.1.pop()) else {
                 break;

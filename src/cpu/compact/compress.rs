@@ -36,7 +36,7 @@ mod x86 {
 
     use granum_runtime::cpu::InstructionSet;
 
-    /// Packs whole vectors of 4- or 8-byte values, and gives how many values it took and how many it kept.
+    /// Packs whole vectors of values of 1, 2, 4 or 8 bytes, and gives how many values it took and how many it kept.
     pub fn compress(values: &[u8], keeps: &[bool], size: usize, packed: &mut [u8]) -> (usize, usize) {
         // SAFETY: the processor has the features of each arm.
         unsafe {
@@ -45,6 +45,8 @@ mod x86 {
                 (InstructionSet::Avx512, 8) => avx512::<8>(values, keeps, packed),
                 (InstructionSet::Avx2, 4) => avx2::<8>(values, keeps, packed),
                 (InstructionSet::Avx2, 8) => avx2::<4>(values, keeps, packed),
+                (InstructionSet::Avx2 | InstructionSet::Avx512, 1) => narrow::<8>(values, keeps, packed),
+                (InstructionSet::Avx2 | InstructionSet::Avx512, 2) => narrow::<4>(values, keeps, packed),
                 _ => (0, 0),
             }
         }
@@ -83,7 +85,7 @@ mod x86 {
         })
     }
 
-    /// For each set of marks on `lanes` values that fill eight words, a byte for each word that says where it is from.
+    /// For each set of marks on `lanes` values that fill eight words or bytes, a byte for each that says where it is from.
     const fn permutations(lanes: usize) -> [u64; 256] {
         let (mut table, mut bits) = ([0; 256], 0);
         while bits < 256 {
@@ -106,6 +108,15 @@ mod x86 {
             let sources = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(table[bits as usize % 256] as i64));
             // SAFETY: any bytes are a vector, and any vector is bytes.
             unsafe { transmute(_mm256_permutevar8x32_epi32(transmute::<[u8; 32], __m256i>(bytes), sources)) }
+        })
+    }
+
+    #[target_feature(enable = "ssse3,popcnt")]
+    fn narrow<const LANES: usize>(values: &[u8], keeps: &[bool], packed: &mut [u8]) -> (usize, usize) {
+        let table = &const { permutations(LANES) };
+        by_vectors::<LANES, 8>(values, keeps, packed, |bytes, bits| {
+            let (bytes, sources) = (i64::from_le_bytes(bytes), table[bits as usize % 256] as i64);
+            _mm_cvtsi128_si64(_mm_shuffle_epi8(_mm_cvtsi64_si128(bytes), _mm_cvtsi64_si128(sources))).to_le_bytes()
         })
     }
 

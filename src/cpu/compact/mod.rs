@@ -24,10 +24,11 @@ use crate::capture::{Captures, Promise};
 use crate::policy::Position;
 use crate::{Body, Element, View};
 
-/// Items in a block. Longer ones would prefetch in bursts, which the processor drops.
-const BLOCK: usize = 256;
-/// How many items ahead the source is prefetched.
-const LEAD: usize = 8 * BLOCK;
+/// The bytes of a block, with items counted as four at most. Longer ones would prefetch in bursts, which the processor
+/// drops.
+const BLOCK_BYTES: usize = 1024;
+/// How many blocks ahead the source is prefetched.
+const LEAD: usize = 8;
 /// The most that the items of a chunk take.
 const CHUNK_BYTES: usize = 256 << 10;
 /// The chunks that a thread may have packed and not yet written.
@@ -110,7 +111,9 @@ impl<'a, B> Compactor<'a, B> {
             let input =
                 move |position, index: I| (index, Room::<T>(values.wrapping_add(position * T::LAYOUT.size).cast()));
             // SAFETY: `Trust` covers only the trusted region.
-            unsafe { evaluator.evaluate(&trust.region, stretch.start, trust.covers(&stretch), input, keeps, progress) };
+            unsafe {
+                evaluator.evaluate(&trust.region, stretch.start, (trust.covers(&stretch), &[]), input, keeps, progress)
+            };
         };
         // SAFETY: the caller's promise is the same, and `Evaluator::evaluate` writes every output.
         unsafe { compact_items(launch, evaluate, &self.target) }
@@ -122,23 +125,24 @@ impl<'a, B> Compactor<'a, B> {
 unsafe fn compact_items(launch: &Launch, evaluate: &Evaluate, target: &Target) -> Result<usize, Failure> {
     let (len, size) = (launch.region.len(), target.size);
     let (workers, streams) = (workers(launch, len), Streams::of(launch));
+    let block = BLOCK_BYTES / size.clamp(1, 4);
     let share = if workers == 1 { len } else { len / (workers * TASKS_PER_THREAD) };
     let chunk_len = share.min(CHUNK_BYTES / size.max(1)).max(len >> 20).max(1);
     let counts: Vec<_> = (0..len.div_ceil(chunk_len)).map(|_| OnceLock::new()).collect();
     spread(counts.len(), workers, &|chunks, team, progress| {
-        let (mut values, mut keeps) = (vec![0; BLOCK.min(chunk_len) * size], [MaybeUninit::uninit(); BLOCK]);
+        let (mut values, mut keeps) = (vec![0; block.min(chunk_len) * size], [MaybeUninit::uninit(); BLOCK_BYTES]);
         let mut backlog = Backlog::new(&counts, target);
         for chunk in chunks {
             let (end, mut items, mut count) =
                 (len.min((chunk * chunk_len).saturating_add(chunk_len)), std::mem::take(&mut backlog.spare), 0);
             items.resize(chunk_len * size, 0);
-            for first in (chunk * chunk_len..end).step_by(BLOCK) {
-                let keeps = &mut keeps[..BLOCK.min(end - first)];
-                streams.fetch(first.wrapping_add(LEAD), BLOCK, false);
+            for first in (chunk * chunk_len..end).step_by(block) {
+                let keeps = &mut keeps[..block.min(end - first)];
+                streams.fetch(first.wrapping_add(LEAD * block), block, false);
                 evaluate(first..first + keeps.len(), &mut values, keeps, progress);
                 // SAFETY: `evaluate` has written them.
                 count += compress(&values, unsafe { keeps.assume_init_ref() }, size, &mut items[count * size..]);
-                backlog.write(BLOCK);
+                backlog.write(block);
             }
             backlog.push(chunk, items, count);
             backlog.shorten(MOST_AHEAD, team);

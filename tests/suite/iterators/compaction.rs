@@ -34,6 +34,7 @@ async fn compacts<T: Element + PartialEq + Debug>(device: &Device, make: impl Fn
 async fn items_have_any_size(device: &Device) -> Result<()> {
     compacts(device, |_| ()).await?;
     compacts(device, |bits| bits as u8).await?;
+    compacts(device, |bits| bits as u16).await?;
     compacts(device, |bits| f64::from(bits) / 3.0).await?;
     compacts(device, |bits| (bits as u16, bits, bits % 2 == 0)).await?;
     compacts(device, |bits| std::array::from_fn::<_, 11, _>(|k| bits ^ k as u32)).await

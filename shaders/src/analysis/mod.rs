@@ -3,6 +3,12 @@
 //! With the actual range and arguments, this tells the runtime which bounds checks cannot fail, which part of a view
 //! a dispatch touches, and whether iterations write to distinct elements.
 
+mod stores;
+mod term;
+
+pub(crate) use term::Fallback;
+pub use term::{Linear, Term};
+
 use crate::Error;
 use crate::arguments::{FIRST_VIEW, MAX_RANK, PARTIALS};
 use crate::ir::{Atomic, Binary, Instruction, Op, Program, Scalar, Statement, Value};
@@ -11,104 +17,8 @@ use crate::trace::{Traced, Tracer, Val, reached};
 
 /// Trips assumed of a loop when estimating cost.
 const LOOP_WEIGHT: usize = 64;
-const DEEPEST_TERM: usize = 8;
 /// The longest distance that counts as an offset.
 const FURTHEST: usize = 1 << 24;
-
-/// An index expression in wrapping `usize` arithmetic.
-#[derive(Clone, PartialEq)]
-pub enum Term {
-    /// A constant.
-    Constant(usize),
-    /// The launch argument at this byte offset.
-    Argument(usize),
-    /// A coordinate of the iteration's index.
-    Index(usize),
-    /// A sum, difference or product.
-    Combined(Binary, Box<[Term; 2]>),
-    /// Any number below this one. It stands for what varies within a workgroup or a team.
-    Below(Box<Term>),
-}
-
-/// Gives a term, if it can, for a value that is no sum of arguments and coordinates.
-pub(crate) type Fallback = fn(&Program, Value) -> Option<Term>;
-
-/// `constant + Σ slopes[axis] * index[axis]`, plus anything up to `spread`.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Linear {
-    /// The value at index zero.
-    pub constant: isize,
-    /// The change for each step along an axis.
-    pub slopes: [isize; MAX_RANK],
-    /// How far above that one iteration can reach. It saturates.
-    pub spread: usize,
-}
-
-impl Term {
-    pub(crate) fn of(program: &Program, value: Value, depth: usize, fallback: Fallback) -> Option<Self> {
-        Self::exact(program, value, depth, fallback).or_else(|| fallback(program, value))
-    }
-
-    fn exact(program: &Program, value: Value, depth: usize, fallback: Fallback) -> Option<Self> {
-        let instruction = &program[value];
-        match instruction.op {
-            Op::Const(bits) => Some(Self::Constant(bits as usize)),
-            Op::Index(axis) => Some(Self::Index(axis.into())),
-            Op::Argument => program.constant(instruction.args[0]).map(|offset| Self::Argument(offset as usize)),
-            Op::AtMost(_) => Self::of(program, instruction.args[0], depth, fallback),
-            Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul)) if depth < DEEPEST_TERM => {
-                let [a, b] = [0, 1].map(|operand| Self::of(program, instruction.args[operand], depth + 1, fallback));
-                Some(Self::Combined(op, Box::new([a?, b?])))
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether the term depends on a launch argument.
-    pub fn has_argument(&self) -> bool {
-        matches!(self, Self::Argument(_))
-            || matches!(self, Self::Combined(_, terms) if terms.iter().any(Self::has_argument))
-            || matches!(self, Self::Below(bound) if bound.has_argument())
-    }
-
-    /// The term for these arguments, if it is linear in the index. It equals the term modulo the range of `usize`.
-    pub fn evaluate(&self, arguments: &[u8]) -> Option<Linear> {
-        let constant = |value: usize| Linear { constant: value as isize, ..Linear::default() };
-        Some(match self {
-            Self::Constant(value) => constant(*value),
-            Self::Argument(offset) => constant(crate::Element::decode(arguments, *offset)),
-            Self::Index(axis) => Linear { slopes: std::array::from_fn(|other| (other == *axis).into()), ..constant(0) },
-            Self::Below(bound) => {
-                let bound = bound.evaluate(arguments).filter(|bound| bound.slopes == [0; MAX_RANK])?;
-                let spread = usize::try_from(bound.constant).ok()?.checked_add(bound.spread)?.saturating_sub(1);
-                Linear { spread, ..constant(0) }
-            }
-            Self::Combined(op, terms) => {
-                let (a, b) = (terms[0].evaluate(arguments)?, terms[1].evaluate(arguments)?);
-                match op {
-                    Binary::Add => a.plus(b, 1),
-                    Binary::Sub => a.plus(b, -1),
-                    _ if a.slopes == [0; MAX_RANK] && a.spread == 0 => Linear::default().plus(b, a.constant),
-                    _ if b.slopes == [0; MAX_RANK] && b.spread == 0 => Linear::default().plus(a, b.constant),
-                    _ => return None,
-                }
-            }
-        })
-    }
-}
-
-impl Linear {
-    /// `self + other * scale`, wrapping.
-    pub fn plus(self, other: Self, scale: isize) -> Self {
-        let combine = |a: isize, b: isize| a.wrapping_add(b.wrapping_mul(scale));
-        let least = if scale < 0 { other.constant.wrapping_add_unsigned(other.spread) } else { other.constant };
-        Self {
-            constant: combine(self.constant, least),
-            spread: other.spread.saturating_mul(scale.unsigned_abs()).saturating_add(self.spread),
-            slopes: std::array::from_fn(|i| combine(self.slopes[i], other.slopes[i])),
-        }
-    }
-}
 
 /// How a job uses one view.
 pub struct Footprint {
@@ -116,6 +26,8 @@ pub struct Footprint {
     pub is_read: bool,
     /// Whether it stores to the view.
     pub is_written: bool,
+    /// Whether each iteration that does not fail stores a whole element, and none loads.
+    pub is_replaced: bool,
     /// Whether its accesses are atomic.
     pub is_atomic: bool,
     /// Each distinct index that it uses, with `None` for a coordinate that depends on data or is too involved.
@@ -221,7 +133,7 @@ pub fn analyse(job: &Job) -> Result<Analysis, Error> {
 
 /// What `t` has found in tracing `program`.
 pub(crate) fn summarise(t: &Tracer, program: &Program, first_kernel_writes: bool, fallback: Fallback) -> Analysis {
-    let footprint = |view: &crate::trace::ViewState| {
+    let footprint = |(slot, view): (u32, &crate::trace::ViewState)| {
         let mut indices = Vec::new();
         for index in &view.indices {
             let terms = index.iter().map(|&coordinate| Term::of(program, coordinate, 0, fallback)).collect();
@@ -230,10 +142,21 @@ pub(crate) fn summarise(t: &Tracer, program: &Program, first_kernel_writes: bool
             }
         }
         let offsets = indices.iter().map(|index: &Vec<_>| offsets(index)).collect::<Option<_>>().unwrap_or_default();
-        Footprint { offsets, is_read: view.is_read, is_written: view.is_written, is_atomic: view.is_shared, indices }
+        // Only x86-64 has a use for it, and a page's download is smaller without.
+        let may_replace = cfg!(target_arch = "x86_64") && view.is_written && !view.is_read && !view.is_shared;
+        let is_replaced =
+            may_replace && stores::are_whole(program, t.failures.notes[0], slot, view.element.layout.size);
+        Footprint {
+            is_replaced,
+            offsets,
+            is_read: view.is_read,
+            is_written: view.is_written,
+            is_atomic: view.is_shared,
+            indices,
+        }
     };
     Analysis {
-        views: t.views[FIRST_VIEW as usize..].iter().map(footprint).collect(),
+        views: (0..).zip(&t.views).skip(FIRST_VIEW as usize).map(footprint).collect(),
         first_kernel_writes,
         join_can_fail: false,
         join_is_exact: false,
