@@ -249,13 +249,8 @@ impl<T: AtomicNumber + std::fmt::Debug> std::fmt::Debug for Atomic<T> {
 }
 
 /// Its name is one that no declaration can have.
-static ATOMIC: Adt = Adt {
-    name: "granum::Atomic",
-    variants: &[Variant { name: "Atomic", fields: &["0"], discriminant: 0 }],
-    describe: <()>::describe,
-    operator: |_, _| None,
-    compare: |_, _, _| None,
-};
+static ATOMIC: Adt =
+    Adt::without_operators("granum::Atomic", &[Variant { name: "Atomic", fields: &["0"], discriminant: 0 }]);
 
 impl Type {
     /// The type of an element with the stored form of `self` that is only ever accessed atomically.

@@ -46,7 +46,7 @@ pub enum Error {
 /// What the macros' output refers to.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::element::{Adt, Cursor, Element, Kind, Layout, Sink, Source, Type, Variant, zeroed};
+    pub use crate::element::{Adt, Cursor, Element, HostComparison, Kind, Layout, Sink, Source, Type, Variant, zeroed};
     pub use crate::ir::Scalar;
     pub use crate::syntax;
     pub use crate::twin::*;

@@ -106,8 +106,8 @@ pub enum Expr {
     Deref(&'static Expr),
     /// `a.name` or `a.0`
     Field(&'static Expr, &'static str),
-    /// `a[i]`
-    Index(&'static Expr, &'static Expr, Typed, At),
+    /// `a[i]`, with its function, and the one for when it is the receiver of a method that takes `&mut self`.
+    Index(&'static Expr, &'static Expr, [Typed; 2], At),
     /// `(a, b)`
     Tuple(&'static [Expr]),
     /// `[a, b]`

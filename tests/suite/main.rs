@@ -29,6 +29,8 @@ mod complex;
 #[cfg(debug_assertions)]
 mod containers;
 #[cfg(debug_assertions)]
+mod corners;
+#[cfg(debug_assertions)]
 mod faults;
 #[cfg(debug_assertions)]
 mod graphs;

@@ -67,12 +67,12 @@ impl<'a> Variant<'a> {
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let (private, name) = (private(), &input.ident);
     let items = match &input.data {
-        Data::Struct(data) => structure(name, &Variant::new(0, name, quote!(Self), &data.fields)),
+        Data::Struct(data) => structure(input, &Variant::new(0, name, quote!(Self), &data.fields)),
         Data::Enum(data) if !data.variants.is_empty() => {
             let variants = data.variants.iter().enumerate();
             let variants = variants
                 .map(|(i, syn::Variant { ident, fields, .. })| Variant::new(i, ident, quote!(Self::#ident), fields));
-            enumeration(name, &variants.collect::<Vec<_>>())
+            enumeration(input, &variants.collect::<Vec<_>>())
         }
         _ => return Err(Error::new_spanned(name, "an element is a struct, or an enum with at least one variant")),
     };
@@ -92,8 +92,19 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-fn declaration(name: &Ident, variants: &[TokenStream]) -> TokenStream {
-    let name = name.to_string();
+/// Instances of the type for one float and one integer, if it has type parameters and they have no bounds.
+fn instances(DeriveInput { ident, generics, .. }: &DeriveInput) -> impl Iterator<Item = TokenStream> {
+    let (count, is_bare) = (generics.params.len(), |param: &&syn::TypeParam| param.bounds.is_empty());
+    let is_open =
+        count > 0 && generics.type_params().filter(is_bare).count() == count && generics.where_clause.is_none();
+    [quote!(f32), quote!(u32)].into_iter().filter(move |_| is_open).map(move |number| {
+        let arguments = std::iter::repeat_n(number, count);
+        quote!(#ident<#(#arguments),*>)
+    })
+}
+
+fn declaration(input: &DeriveInput, variants: &[TokenStream]) -> TokenStream {
+    let (name, compared) = (input.ident.to_string(), [quote!(Self)].into_iter().chain(instances(input)));
     let pairs = OPERATORS
         .iter()
         .flat_map(|(ops, rights)| ops.split(' ').flat_map(|op| rights.split(' ').map(move |right| (op, right))));
@@ -112,12 +123,14 @@ fn declaration(name: &Ident, variants: &[TokenStream]) -> TokenStream {
         &__granum::Adt {
             name: #name,
             variants: &[#(#variants),*],
-            describe: <Self as __granum::Element>::describe,
             operator: |op, right| match (op, right) { #(#arms)* _ => None },
-            compare: |op, a, b| match op {
-                Operator::Eq => (&&Comparison::<Self, false>(PhantomData)).compare(a, b),
-                _ => (&&Comparison::<Self, true>(PhantomData)).compare(a, b),
-            },
+            comparisons: &[#(__granum::HostComparison {
+                describe: <#compared as __granum::Element>::describe,
+                compare: |op, a, b| match op {
+                    Operator::Eq => (&&Comparison::<#compared, false>(PhantomData)).compare(a, b),
+                    _ => (&&Comparison::<#compared, true>(PhantomData)).compare(a, b),
+                },
+            }),*],
         }
     })
 }
@@ -142,8 +155,8 @@ fn methods(layout: TokenStream, describe: TokenStream, decode: TokenStream, enco
     }
 }
 
-fn structure(name: &Ident, only: &Variant) -> TokenStream {
-    let (members, adt) = (&only.members, declaration(name, &[only.declaration(quote!(0))]));
+fn structure(input: &DeriveInput, only: &Variant) -> TokenStream {
+    let (members, adt) = (&only.members, declaration(input, &[only.declaration(quote!(0))]));
     let decode = quote!(Self { #(#members: end.decode(source)),* });
     let methods = methods(
         only.layout(),
@@ -162,7 +175,7 @@ fn structure(name: &Ident, only: &Variant) -> TokenStream {
     }
 }
 
-fn enumeration(name: &Ident, variants: &[Variant]) -> TokenStream {
+fn enumeration(input: &DeriveInput, variants: &[Variant]) -> TokenStream {
     let is_plain = variants.iter().all(|variant| variant.types.is_empty());
     let declarations: Vec<_> = (0i128..)
         .zip(variants)
@@ -171,7 +184,7 @@ fn enumeration(name: &Ident, variants: &[Variant]) -> TokenStream {
             variant.declaration(if is_plain { quote!(#value as i128) } else { quote!(#position) })
         })
         .collect();
-    let adt = declaration(name, &declarations);
+    let adt = declaration(input, &declarations);
     let layouts: Vec<_> = variants.iter().map(Variant::layout).collect();
     let payloads = variants.iter().map(|variant| variant.describe(quote!(Tuple)));
     let layout = quote!(__granum::Layout::of_fields(&[<u32 as __granum::Element>::LAYOUT, #(#layouts),*]));

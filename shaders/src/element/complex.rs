@@ -93,9 +93,8 @@ fn declaration<T: Element>() -> &'static Adt {
         &Adt {
             name: "Complex",
             variants: &[Variant { name: "Complex", fields: &["re", "im"], discriminant: 0 }],
-            describe: Complex::<T>::describe,
             operator: operator::<T>,
-            compare: |_, _, _| None,
+            comparisons: &[],
         }
     }
 }

@@ -57,8 +57,15 @@ pub enum Kind {
     Enum(&'static Adt),
 }
 
-/// Compares two stored values with the host's own operator, or gives `None` if the type is not known to have one.
-pub type Comparer = fn(Operator, &[u8], &[u8]) -> Option<Option<Ordering>>;
+/// The host's `==` and `partial_cmp` for one type.
+pub struct HostComparison {
+    /// The type.
+    pub describe: fn() -> Type,
+    /// Compares two stored values, or gives `None` if the type is not known to have the operator.
+    pub compare: fn(Operator, &[u8], &[u8]) -> Option<Ordered>,
+}
+
+type Ordered = Option<Ordering>;
 
 /// The declaration of a struct or enum.
 pub struct Adt {
@@ -66,24 +73,17 @@ pub struct Adt {
     pub name: &'static str,
     /// An enum's variants. A struct has one.
     pub variants: &'static [Variant],
-    /// The type itself.
-    pub describe: fn() -> Type,
     /// Finds a `#[host_device]` operator for generic code, given the right operand's type if that is a float.
     pub operator: fn(Operator, Option<Scalar>) -> Option<FunctionSource>,
-    /// The host's `==` and `partial_cmp`.
-    pub compare: Comparer,
+    /// The comparisons of the type and, if it is generic, of some of its instances, since an impl can have bounds that
+    /// the type's own derive cannot see to hold.
+    pub comparisons: &'static [HostComparison],
 }
 
 impl Adt {
-    /// The declaration of a type that has no operators of its own, and whose stored form is never asked for.
+    /// The declaration of a type that has no operators of its own.
     pub const fn without_operators(name: &'static str, variants: &'static [Variant]) -> Self {
-        Self {
-            name,
-            variants,
-            describe: <() as super::Element>::describe,
-            operator: |_, _| None,
-            compare: |_, _, _| None,
-        }
+        Self { name, variants, operator: |_, _| None, comparisons: &[] }
     }
 }
 
@@ -122,6 +122,14 @@ impl Type {
     /// The numbers and `bool`s in a value.
     pub fn scalars(&self) -> usize {
         self.parts().map_or(1, |(_, parts)| parts.iter().map(|(_, part)| part.scalars()).sum())
+    }
+
+    /// The bytes that a value takes in shared memory, where a narrow field has a whole word.
+    pub fn shared_bytes(&self) -> usize {
+        self.parts().map_or_else(
+            |scalar| scalar.size().max(4),
+            |(_, parts)| parts.iter().map(|(_, part)| part.shared_bytes()).sum(),
+        )
     }
 
     /// The kind of the whole and its parts with their offsets, or else the scalar that this is.

@@ -82,9 +82,8 @@ macro_rules! half {
             static DECLARATION: Adt = Adt {
                 name: stringify!($half),
                 variants: &[Variant { name: stringify!($half), fields: &["0"], discriminant: 0 }],
-                describe: $half::describe,
                 operator,
-                compare: |_, _, _| None,
+                comparisons: &[],
             };
 
             impl Derived for $half {}

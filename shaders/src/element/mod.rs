@@ -10,7 +10,7 @@ mod halves;
 mod result;
 mod standard;
 
-pub use describe::{Adt, Comparer, Field, Kind, Shape, Type, Variant};
+pub use describe::{Adt, Field, HostComparison, Kind, Shape, Type, Variant};
 pub use halves::HalfTwins;
 pub use result::{RESULT, ResultTwins};
 pub use standard::{OPTION, ORDERING};

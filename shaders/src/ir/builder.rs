@@ -28,6 +28,8 @@ pub struct Builder {
     /// For each label, whether a `Break` names it.
     pub(super) broken: Vec<bool>,
     constants: FxHashMap<(Scalar, u64), Value>,
+    /// Values may be used outside their blocks, which [`finish`](Self::finish) then mends.
+    pub(crate) may_escape: bool,
 }
 
 impl Default for Builder {
@@ -75,12 +77,19 @@ impl Builder {
     /// An empty program with these variables.
     pub fn with_variables(variables: Vec<Variable>) -> Self {
         let program = Program { variables, ..Program::default() };
-        Self { program, frames: vec![Frame::default()], broken: Vec::new(), constants: FxHashMap::default() }
+        Self {
+            program,
+            frames: vec![Frame::default()],
+            broken: Vec::new(),
+            constants: FxHashMap::default(),
+            may_escape: false,
+        }
     }
 
     /// The finished program.
     pub fn finish(mut self) -> Program {
-        self.program.body = self.frames.swap_remove(0).statements;
+        let body = self.frames.swap_remove(0).statements;
+        self.program.body = if self.may_escape { self.with_escapes_in_variables(&body) } else { body };
         self.program
     }
 
@@ -103,7 +112,7 @@ impl Builder {
         self.program.names[value.0 as usize].get_or_insert(name);
     }
 
-    fn define(&mut self, instruction: Instruction) -> Value {
+    pub(super) fn define(&mut self, instruction: Instruction) -> Value {
         self.program.maxima.push(self.bound(&instruction));
         self.program.instructions.push(instruction);
         self.program.names.push(None);

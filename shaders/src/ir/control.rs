@@ -109,7 +109,10 @@ impl Builder {
         let Statement::Do(value) = statement else { return false };
         let instruction = &self[*value];
         match instruction.op {
-            Op::Get(var) | Op::Set(var) => self[var].len == 1 && self[var].space == Space::Local,
+            // Only at a constant index does a load see the store before it, which flattening moves.
+            Op::Get(var) | Op::Set(var) => {
+                self[var].len == 1 && self[var].space == Space::Local && self.constant(instruction.args[0]).is_some()
+            }
             Op::Binary(Binary::Div | Binary::Rem) | Op::Call(_) => false,
             Op::Argument => self.constant(instruction.args[0]).is_some(),
             op => op.is_pure(),

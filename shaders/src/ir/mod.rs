@@ -12,6 +12,7 @@ mod atomic;
 mod builder;
 mod collective;
 mod control;
+mod escapes;
 mod fold;
 mod scalar;
 mod words;

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Address, Block, Op, Program, Statement, Value, Var, walk};
+use crate::ir::{Block, Op, Program, Statement, Value, Var, walk};
 
 pub fn remove(mut program: Program) -> Program {
     loop {
@@ -29,7 +29,7 @@ fn live_values(program: &Program) -> FxHashSet<Value> {
     while let Some(value) = pending.pop() {
         if live.insert(value) {
             pending.extend(&program[value].args);
-            if let Op::Get(var) | Op::Atomic(_, Address::Shared(var)) = program[value].op {
+            if let Some(var) = program[value].op.variable() {
                 pending.extend(stores.remove(&var).unwrap_or_default());
             }
         }

@@ -1,7 +1,7 @@
 //! Lowers IR to what a target has. Each pass reads one program and writes another.
 //!
 //! For WGSL the order is `buffers`, `atomics`, `operation_table`, `floats`, `division`, `intrinsics`, `narrow`,
-//! `pairs`, `nesting`.
+//! `pairs`, `nesting`, and for kernels with barriers `cooperation::browser`.
 
 pub mod atomics;
 mod buffers;

@@ -37,7 +37,7 @@ impl Compaction {
     /// For items of type `Option<T>`.
     pub fn of<T: Element>() -> Self {
         let value = T::describe();
-        let staged_bytes = Some(shared_bytes(&value)).filter(|&bytes| bytes <= LARGEST_STAGED).unwrap_or(0);
+        let staged_bytes = Some(value.shared_bytes()).filter(|&bytes| bytes <= LARGEST_STAGED).unwrap_or(0);
         Self {
             staged_bytes,
             value,
@@ -69,14 +69,6 @@ impl Compaction {
         let function =
             function_of(|| compact_tile::twin(any(), (0, [0], 0), any(), |_| 0, |_| [Some(())], |_, _| (), drop));
         t.call(Rc::new(function), vec![Val::unit(), shape, stage, carry, load, store, publish])
-    }
-}
-
-/// In shared memory a narrow field takes a whole word.
-fn shared_bytes(ty: &Type) -> usize {
-    match ty.parts() {
-        Ok((_, parts)) => parts.iter().map(|(_, part)| shared_bytes(part)).sum(),
-        Err(scalar) => scalar.size().max(4),
     }
 }
 

@@ -123,7 +123,7 @@ pub struct Shader {
     pub threads: u32,
     /// Bytes in the shared arrays of its user's kernel.
     pub shared_bytes: usize,
-    /// The last pass for WGSL, if that kernel has collective operations.
+    /// The last pass for WGSL, if that kernel has collective operations. Its views are then not `__restrict__` on CUDA.
     pub votes: Option<fn(Program, &[passes::Binding]) -> Program>,
     /// The views.
     pub slots: Vec<Slot>,

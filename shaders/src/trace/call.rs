@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Frame, Place, Stop, Traced, Tracer, Val};
 use crate::Error;
 use crate::ir::{Op, Scalar};
-use crate::syntax::{At, Definition, Expr, Label, Local, Pat, Receiver, Typed};
+use crate::syntax::{At, Definition, Expr, Label, Pat, Receiver, Typed};
 use crate::twin::{Entry, Function};
 
 /// A generic function may well run inside another instance of itself, but not this many.
@@ -83,15 +83,15 @@ impl Tracer {
     }
 
     pub(super) fn method(&mut self, entry: Typed, name: &str, arguments: &'static [Expr], at: At) -> Traced {
-        let place = self.place(&arguments[0])?.peeled();
         let function = if let Entry::Function(source) = self.entry(entry) { Some(Rc::new(source())) } else { None };
-        let receiver =
-            match function.as_ref().map_or_else(|| builtin_receiver(name), |function| function.definition.receiver) {
-                _ if matches!(self.entry(entry), Entry::Extension(_)) => Val::reference(place),
-                Receiver::Value => self.load(&place)?,
-                Receiver::Shared => self.borrow(place)?,
-                Receiver::Mutable => self.borrow_mut(place)?,
-            };
+        let mode = function.as_ref().map_or_else(|| builtin_receiver(name), |function| function.definition.receiver);
+        let place = self.receiver(&arguments[0], mode == Receiver::Mutable)?.peeled();
+        let receiver = match mode {
+            _ if matches!(self.entry(entry), Entry::Extension(_)) => Val::reference(place),
+            Receiver::Value => self.load(&place)?,
+            Receiver::Shared => self.borrow(place)?,
+            Receiver::Mutable => self.borrow_mut(place)?,
+        };
         let arguments = [vec![receiver], self.exprs(&arguments[1..])?].concat();
         match function {
             Some(function) => self.call(function, arguments),
@@ -99,27 +99,35 @@ impl Tracer {
         }
     }
 
-    pub(super) fn closure(
-        &mut self,
-        label: Label,
-        params: &'static [Pat],
-        body: &'static Expr,
-        moved: &[Local],
-    ) -> Traced {
-        let mut frame = Frame { labels: Vec::new(), ..self.frame().clone() };
+    /// The closure `code`, which has the variables of `around`.
+    pub(super) fn closure(&mut self, around: &Frame, code: &'static Expr) -> Traced {
+        let &Expr::Closure(label, params, body, moved) = code else { unreachable!("the code is a closure's") };
+        let (mut frame, mut has_state) = (Frame { labels: Vec::new(), ..around.clone() }, false);
         for &local in moved {
-            if let Some(place @ (Place::Cell(..) | Place::Deferred(..))) = &frame.locals[local as usize] {
-                let value = self.load(place)?;
-                frame.locals[local as usize] = Some(self.variable(self.definition().locals[local as usize], &value)?);
+            if let Some(place @ (Place::Cell(..) | Place::Deferred(..))) = &around.locals[local as usize] {
+                let (name, value) = (around.function.definition.locals[local as usize], self.copy_of(place)?);
+                (frame.locals[local as usize], has_state) = (Some(self.variable(name, &value)?), true);
             }
         }
-        Ok(Val::callable(move |t, arguments| {
-            t.enter(frame.clone(), label, params, arguments.into_iter().map(Place::Value).collect(), body)
-        }))
+        let own = frame.clone();
+        let closure = Val::callable(move |t, arguments| {
+            t.enter(own.clone(), label, params, arguments.into_iter().map(Place::Value).collect(), body)
+        });
+        self.closures_with_state.extend(has_state.then(|| (closure.clone(), frame, code)));
+        Ok(closure)
+    }
+
+    /// Reads `place` by value, which gives a `move` closure variables of its own.
+    pub(super) fn copy_of(&mut self, place: &Place) -> Traced {
+        let value = self.load(place)?;
+        match self.closures_with_state.iter().find(|(closure, ..)| value.is_same(closure)).cloned() {
+            Some((_, frame, code)) => self.closure(&frame, code),
+            None => Ok(value),
+        }
     }
 
     pub(super) fn invoke_closure(&mut self, callee: &'static Expr, arguments: &'static [Expr]) -> Traced {
-        let (callee, arguments) = (self.expr(callee)?, self.exprs(arguments)?);
+        let (callee, arguments) = (self.place(callee).and_then(|place| self.load(&place))?, self.exprs(arguments)?);
         self.invoke(&callee, arguments)
     }
 

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::{Place, Traced, Tracer, Val};
-use crate::element::{Adt, Kind, ORDERING, Type};
+use crate::element::{HostComparison, Kind, ORDERING, Type};
 use crate::ir::{Scalar, Value};
 use crate::syntax::Operator;
 use crate::twin::FunctionSource;
@@ -86,13 +86,35 @@ impl Tracer {
         if let Some(source) = self.overload(family, &[a.clone(), b.clone()]) {
             return self.marked_order(family, source, &a, &b, false);
         }
-        if let Val::Compound(Kind::Struct(adt) | Kind::Enum(adt), _) = a {
-            self.require_derived(family, adt)?;
+        let name = if family == Operator::Eq { "PartialEq" } else { "PartialOrd" };
+        match [&a, &b].map(|value| {
+            if let Val::Compound(Kind::Struct(adt) | Kind::Enum(adt), _) = value { Some(adt) } else { None }
+        }) {
+            _ if matches!(a, Val::Absent) || matches!(b, Val::Absent) => {}
+            [Some(adt), Some(other)] if adt.name == other.name => {
+                for host in adt.comparisons {
+                    if !self.is_derived(family, host)? {
+                        let bounds =
+                            if adt.comparisons.len() > 1 { ", and put its bounds on the type itself" } else { "" };
+                        return self.refuse(format_args!(
+                            "`impl {name} for {}` is host-only; mark it `#[host_device]`{bounds}",
+                            adt.name
+                        ));
+                    }
+                }
+            }
+            [Some(adt), _] | [_, Some(adt)] => {
+                return self.refuse(format_args!(
+                    "the `impl {name}` between `{}` and another type is host-only; mark it `#[host_device]`",
+                    adt.name
+                ));
+            }
+            _ => {}
         }
         self.order_by_fields(family, &a, &b)
     }
 
-    fn order_by_fields(&mut self, family: Operator, a: &Val, b: &Val) -> Traced<Order> {
+    pub(super) fn order_by_fields(&mut self, family: Operator, a: &Val, b: &Val) -> Traced<Order> {
         let same = Order { less: self.b.bool(false), equal: self.b.bool(true) };
         let mut steps = Vec::new();
         match (a, b) {
@@ -125,9 +147,9 @@ impl Tracer {
         }))
     }
 
-    /// Fails if the host's comparison of `adt` is seen to differ from the one field by field.
-    fn require_derived(&mut self, family: Operator, adt: &'static Adt) -> Traced<()> {
-        let ty = (adt.describe)();
+    /// Whether the `host`'s comparison is not seen to differ from the one field by field.
+    fn is_derived(&mut self, family: Operator, host: &HostComparison) -> Traced<bool> {
+        let ty = (host.describe)();
         let samples = samples(&ty);
         // The constants of the test stay out of the program.
         let mut scratch = Tracer { frames: self.frames.clone(), ..Tracer::default() };
@@ -135,18 +157,16 @@ impl Tracer {
         for (i, j) in
             (0..samples.len()).flat_map(|i| [(i, i), (0, i), (i, i.saturating_sub(1)), (i.saturating_sub(2), i)])
         {
-            let Some(on_host) = (adt.compare)(family, &samples[i], &samples[j]) else { return Ok(()) };
+            let Some(on_host) = (host.compare)(family, &samples[i], &samples[j]) else { return Ok(true) };
             let Order { less, equal } = scratch.order_by_fields(family, &values[i], &values[j])?;
             let differs = |value, expected| {
                 scratch.b.constant(value).is_some_and(|bit| (bit != 0) != (on_host == Some(expected)))
             };
             if differs(equal, Ordering::Equal) || family == Operator::Lt && differs(less, Ordering::Less) {
-                let name = if family == Operator::Eq { "PartialEq" } else { "PartialOrd" };
-                return self
-                    .refuse(format_args!("`impl {name} for {}` is host-only; mark it `#[host_device]`", adt.name));
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 }
 

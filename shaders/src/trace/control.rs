@@ -2,6 +2,7 @@
 
 use super::merge::Merge;
 use super::{Exit, Place, Stop, Traced, Tracer, Val, reached};
+use crate::element::{Kind, RESULT};
 use crate::ir::{Label, Scalar, Value};
 use crate::syntax::{self, Expr, Pat};
 
@@ -100,13 +101,14 @@ impl Tracer {
             Expr::And(a, b) if binds(condition) => self.provided(a, &mut |t| t.provided(b, body).map(|()| Val::unit())),
             Expr::Test(pattern, value) => {
                 let value = self.place(value)?;
-                self.on_match(pattern, &value, body)
+                let way = self.alternatives(pattern, &value).and_then(|ways| self.first_match(ways))?;
+                self.when(way.condition, |t| t.bind(way).and_then(|()| body(t)))
             }
             _ => self.number(condition).and_then(|test| self.when(test, body)),
         }
     }
 
-    /// Traces `body`, with the pattern's names bound, for each way in which `value` can match.
+    /// Traces `body`, with the pattern's names bound, for each way in which `value` can match, as a guard needs.
     fn on_match(
         &mut self,
         pattern: &'static Pat,
@@ -160,12 +162,17 @@ impl Tracer {
         self.bind(way)
     }
 
-    fn question_mark(&mut self, option: &'static Expr, label: syntax::Label) -> Traced {
-        let option = self.expr(option)?;
-        let (is_some, value) = self.unwrap_option(&option)?;
-        let (is_none, never) = (self.b.not(is_some), self.b.bool(false));
-        let none = self.option(never, Val::Absent);
-        self.when(is_none, |t| t.leave(t.exit(label), &none))?;
+    fn question_mark(&mut self, attempt: &'static Expr, label: syntax::Label) -> Traced {
+        let attempt = self.expr(attempt)?;
+        let (is_second, second) = self.unwrap_option(&attempt)?;
+        let (has_failed, failure, value) = match attempt {
+            Val::Compound(kind @ Kind::Enum(adt), parts) if adt.name == RESULT.name => {
+                let error = [Val::Scalar(self.b.u32(1)), Val::tuple([Val::Absent]), Val::tuple([second])];
+                (is_second, Val::Compound(kind, error.into()), parts[1].parts()[0].clone())
+            }
+            _ => (self.b.not(is_second), self.none(), second),
+        };
+        self.when(has_failed, |t| t.leave(t.exit(label), &failure))?;
         Ok(value)
     }
 

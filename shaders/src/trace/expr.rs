@@ -12,7 +12,7 @@ impl Tracer {
     pub(super) fn expr(&mut self, expr: &'static Expr) -> Traced {
         match *expr {
             Expr::Local(_) | Expr::Deref(_) | Expr::Field(..) | Expr::Index(..) => {
-                self.place(expr).and_then(|place| self.load(&place))
+                self.place(expr).and_then(|place| self.copy_of(&place))
             }
             Expr::Constant(entry) => self.entry_value(entry, Scalar::I32),
             Expr::Operate(op, operands, entry, at) => {
@@ -36,7 +36,7 @@ impl Tracer {
             }
             Expr::Method(entry, name, arguments, at) => self.method(entry, name, arguments, at),
             Expr::Invoke(callee, arguments) => self.invoke_closure(callee, arguments),
-            Expr::Closure(label, params, body, moved) => self.closure(label, params, body, moved),
+            Expr::Closure(..) => self.closure(&self.frame().clone(), expr),
             Expr::Panic(entry, arguments, at) => self.panic(entry, arguments, at),
             Expr::Print(entry, arguments, to_error) => self.print(entry, arguments, to_error),
             _ => self.control(expr),
@@ -52,14 +52,20 @@ impl Tracer {
     }
 
     pub(super) fn place(&mut self, expr: &'static Expr) -> Traced<Place> {
+        self.receiver(expr, false)
+    }
+
+    /// The place `expr`, for a method that takes `&mut self` if `is_mutable`.
+    pub(super) fn receiver(&mut self, expr: &'static Expr, is_mutable: bool) -> Traced<Place> {
         match *expr {
             Expr::Local(local) => {
                 Ok(self.frame().locals[local as usize].clone().expect("a variable is bound before its use"))
             }
-            Expr::Deref(inner) => self.place(inner).map(Place::peeled),
-            Expr::Field(base, name) => self.place(base).and_then(|base| self.field(base, name)),
-            Expr::Index(base, index, entry, at) => {
-                let (base, index) = (self.place(base)?, self.expr(index)?);
+            Expr::Deref(inner) => self.receiver(inner, is_mutable).map(Place::peeled),
+            Expr::Field(base, name) => self.receiver(base, is_mutable).and_then(|base| self.field(base, name)),
+            Expr::Index(base, index, entries, at) => {
+                let entry = entries[usize::from(is_mutable)];
+                let (base, index) = (self.receiver(base, is_mutable)?, self.expr(index)?);
                 let Entry::Function(source) = self.entry(entry) else { return self.index(base, &index, at) };
                 let item = self.call(Rc::new(source()), vec![Val::reference(base.peeled()), index])?;
                 Ok(Place::Value(item).peeled())

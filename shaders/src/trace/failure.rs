@@ -53,10 +53,12 @@ impl Tracer {
         value.or_else(|| self.receive(result)).ok_or(Stop::Diverged)
     }
 
-    /// The `U32` that stands for `text`.
+    /// The `U32` that stands for `text`, and for no other.
     pub(super) fn text(&mut self, text: &'static str) -> Value {
-        self.failures.sites.texts.push(text);
-        self.b.u32(self.failures.sites.texts.len() as u32 - 1)
+        let texts = &mut self.failures.sites.texts;
+        let position = texts.iter().position(|other| *other == text).unwrap_or(texts.len());
+        texts.extend((position == texts.len()).then_some(text));
+        self.b.u32(position as u32)
     }
 
     /// Adds a site, and gives its position plus 1 followed by the words of its arguments.

@@ -37,6 +37,7 @@ impl Tracer {
             }
             (Merge::Choice(selector, options), _) => {
                 let leaves = value.leaves();
+                self.b.may_escape |= value.is_opaque();
                 let position = options.iter().position(|(option, _)| option.is_same(value)).unwrap_or_else(|| {
                     options.push((
                         value.clone(),

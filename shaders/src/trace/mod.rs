@@ -30,7 +30,7 @@ pub use value::Val;
 
 use crate::Error;
 use crate::ir::{Builder, Group, Label, Scalar, Value, Var};
-use crate::syntax::Definition;
+use crate::syntax::{Definition, Expr};
 use crate::twin::{Entry, Function};
 
 /// Why tracing an expression gave no value.
@@ -103,6 +103,8 @@ pub struct Tracer {
     pub failures: failure::Failures,
     frames: Vec<Frame>,
     exits: Vec<Exit>,
+    /// Each `move` closure that has mutable variables, with those and its code.
+    closures_with_state: Vec<(Val, Frame, &'static Expr)>,
     tables: FxHashMap<(Scalar, Vec<u64>), Var>,
 }
 

@@ -6,7 +6,7 @@ use super::place::SELECTED_LEN;
 use super::{Place, Stop, Traced, Tracer, Val};
 use crate::element::Kind;
 use crate::ir::Value;
-use crate::syntax::{Binding, Local, Pat};
+use crate::syntax::{Binding, Local, Operator, Pat};
 
 /// One way in which a pattern can match.
 #[derive(Clone)]
@@ -58,7 +58,7 @@ impl Tracer {
                 let value = self.load(&place)?;
                 let like = value.leaves().first().map_or(crate::ir::Scalar::I32, |&leaf| self.b.ty(leaf));
                 let constant = self.entry_value(entry, like)?;
-                only(self.equal(&value, &constant)?)
+                only(self.order_by_fields(Operator::Eq, &value, &constant)?.equal)
             }
             Pat::Range(start, end, inclusive) => {
                 let value = self.load(&place).and_then(|value| self.scalar(value))?;
@@ -158,8 +158,8 @@ impl Tracer {
                 (Binding::Value, place @ Place::Memory(super::Region::Arguments, ..)) if place.shape().is_some() => {
                     place
                 }
-                (Binding::Mutable, place) => self.load(&place).and_then(|value| self.variable(name, &value))?,
-                (Binding::Value, place) => match self.load(&place)? {
+                (Binding::Mutable, place) => self.copy_of(&place).and_then(|value| self.variable(name, &value))?,
+                (Binding::Value, place) => match self.copy_of(&place)? {
                     array @ Val::Compound(Kind::Array, _) if array.parts().len() > SELECTED_LEN && array.is_data() => {
                         self.stored(name, &array)
                     }

@@ -184,7 +184,9 @@ impl Tracer {
                 })?;
                 Ok(Place::Value(found).peeled())
             }
-            _ => self.refuse("a kernel can index only arrays and views"),
+            _ => {
+                self.refuse("a kernel can index only arrays, views, and types whose `Index` and `IndexMut` are marked")
+            }
         }
     }
 

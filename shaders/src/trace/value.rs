@@ -65,6 +65,14 @@ impl Val {
         matches!(self, Self::Scalar(_)) || matches!(self, Self::Compound(_, parts) if parts.iter().all(Self::is_data))
     }
 
+    /// Whether it is or refers to a closure or an iterator, in which [`map`](Self::map) cannot see.
+    pub(super) fn is_opaque(&self) -> bool {
+        match self {
+            Self::Ref(place) => matches!(Place::clone(place).peeled(), Place::Value(value) if value.is_opaque()),
+            _ => matches!(self, Self::Callable(_) | Self::Sequence(_)) || self.parts().iter().any(Self::is_opaque),
+        }
+    }
+
     /// Whether two values that are not data are certainly the same.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         match (self, other) {

@@ -5,7 +5,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::operators::{Derived, Operands, Overload};
-use super::{Builtin, Slot, never};
+use super::{Builtin, Callee, Entry, Slot, never};
 use crate::syntax::Operator;
 
 const INDEX: u8 = Operator::Index as u8;
@@ -97,3 +97,25 @@ pub trait OverloadedIndexing<I>: Index<I> + Sized {
 }
 
 impl<I, T: Derived + Index<I>> OverloadedIndexing<I> for T {}
+
+/// The entry for `IndexMut`, given the slot that has learnt of `Index`. Method lookup tries this before [`NoIndexMut`].
+pub trait HasIndexMut {
+    /// Its function.
+    fn when_mutable(&self) -> Entry;
+}
+
+impl<T: Overload<INDEX_MUT, I>, I> HasIndexMut for Slot<Operands<INDEX, T, I>> {
+    fn when_mutable(&self) -> Entry {
+        Operands::<INDEX_MUT, T, I>::entry()
+    }
+}
+
+/// The entry where `IndexMut` is an array's or a view's, or is not marked.
+pub trait NoIndexMut {
+    /// Nothing.
+    fn when_mutable(&self) -> Entry {
+        Entry::Nothing
+    }
+}
+
+impl<T> NoIndexMut for &Slot<T> {}

@@ -11,6 +11,7 @@
 //! [`Twin`], whose type says where the callee's own tree is. A function with no twin is host-only, so calling it does
 //! not compile.
 
+mod attempt;
 mod indexing;
 pub mod library;
 pub mod operators;
@@ -18,7 +19,8 @@ mod slot;
 
 use std::marker::PhantomData;
 
-pub use slot::{KnownType, Printable, Slot, UnknownType};
+pub use attempt::{Attempt, Returns};
+pub use slot::Slot;
 
 use crate::element::{Constant, Type};
 use crate::syntax::{At, Definition};
@@ -45,7 +47,7 @@ pub type Formatter = fn(&[u8]) -> String;
 /// What rustc found out about one node of a syntax tree.
 #[derive(Clone)]
 pub enum Entry {
-    /// Nothing that the tracer cannot tell from the operands.
+    /// Nothing that the tracer cannot tell from the operands, or from a function's name.
     Nothing,
     /// A value.
     Constant(Constant),
@@ -61,8 +63,6 @@ pub enum Entry {
     Length(usize),
     /// A marked function.
     Function(FunctionSource),
-    /// A function that the tracer knows by name.
-    Builtin,
     /// A function with its own code in the tracer, which only programs that call it link.
     Extension(Extension),
     /// The call's name is that of a host function, which hides the marked one that the twin belongs to.
@@ -88,7 +88,7 @@ pub struct Builtin;
 
 impl Callee for Builtin {
     fn entry() -> Entry {
-        Entry::Builtin
+        Entry::Nothing
     }
 }
 
@@ -218,13 +218,13 @@ pub fn any<T>() -> T {
 
 /// The traits whose methods the macros' output calls.
 pub mod methods {
-    pub use super::indexing::{ArrayIndexing as _, OverloadedIndexing as _};
+    pub use super::indexing::{ArrayIndexing as _, HasIndexMut as _, NoIndexMut as _, OverloadedIndexing as _};
     pub use super::library::{
         ArrayTwins as _, BoolTwins as _, CloneTwins as _, DefaultTwins as _, FloatTwins as _, FromTwins as _,
         IntegerTwins as _, IntoTwins as _, IteratorTwins as _, OptionTwins as _, OrdTwins as _, OrderingTwins as _,
         PartialOrdTwins as _, RangeTwins as _, SignedTwins as _, SliceTwins as _, TotalTwins as _, UnsignedTwins as _,
     };
     pub use super::operators::{Builtin as _, LeftDerived as _, NoOverload as _, Overloaded as _, RightDerived as _};
-    pub use super::slot::{KnownType as _, Printable as _, UnknownType as _};
+    pub use super::slot::{KnownType as _, LendsOther as _, LendsReference as _, Printable as _, UnknownType as _};
     pub use crate::element::{HalfTwins as _, ResultTwins as _};
 }

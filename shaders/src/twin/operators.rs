@@ -2,7 +2,7 @@
 //!
 //! Method lookup on `&&&&Operands` tries the traits here from the most references to the fewest, and takes the first
 //! whose bounds can hold. So a marked impl wins, an unmarked one on a user's type is a compile error, and the rest
-//! (numbers, and generic code) is left to the tracer, which sees the actual operands.
+//! (numbers, comparisons and generic code) is left to the tracer, which sees the actual operands.
 
 use std::cmp::Ordering;
 use std::marker::PhantomData;

@@ -149,6 +149,36 @@ pub trait UnknownType {
 
 impl<T> UnknownType for &Slot<T> {}
 
+/// What `&mut` may not borrow: the tracer takes a reference to a reference for the inner one.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot borrow the reference `{Self}` mutably, since it cannot change what a variable refers to",
+    note = "choose between references with `if`, or keep the values themselves"
+)]
+pub trait Redirectable {}
+
+/// The check of a `&mut` that borrows a shared reference. Method lookup tries this before [`LendsOther`].
+pub trait LendsReference<R> {
+    /// Does not compile.
+    fn lent(&self) -> Entry
+    where
+        R: Redirectable,
+    {
+        Entry::Nothing
+    }
+}
+
+impl<'a, T: ?Sized> LendsReference<&'a T> for Slot<&mut &'a T> {}
+
+/// The check of any other `&mut`.
+pub trait LendsOther {
+    /// Nothing.
+    fn lent(&self) -> Entry {
+        Entry::Nothing
+    }
+}
+
+impl<T> LendsOther for &Slot<T> {}
+
 /// Takes the references off a format argument.
 pub trait Printable: Element {
     /// The value.

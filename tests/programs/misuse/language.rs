@@ -13,6 +13,27 @@ fn constructs(device: &Device, x: &View<f32>) {
     let _ = device.parallel_for("unsafe", 0..4, kernel!(|_| unsafe {}));
     let _ = device.parallel_for("break", 0..4, kernel!(|_| break));
     let _ = device.parallel_for("closure", 0..4, kernel!(x[0]));
+    let _ = device.parallel_for("cfg", 0..4, kernel!(|_| { #[cfg(unix)] if_on_host! {} }));
+}
+
+#[allow(non_upper_case_globals)]
+const limit: u32 = 3;
+
+#[host_device]
+fn is_at_limit(n: u32) -> bool {
+    matches!(n, limit)
+}
+
+#[host_device]
+fn converts_an_error(small: std::result::Result<u8, u8>) -> std::result::Result<u8, u32> {
+    Ok(small?)
+}
+
+#[host_device]
+fn swaps_references(a: u32, b: u32) -> u32 {
+    let (mut first, mut second) = (&a, &b);
+    std::mem::swap(&mut first, &mut second);
+    *first
 }
 
 fn main() {}

@@ -86,7 +86,9 @@ impl Body {
         let mut code = code!(span, [arguments], { #host.result() }, { #typed #check.noted(#slot) }, {
             E::Call(#entry, #text, &[#(#arguments),*], #at)
         });
-        if !is_associated && !has_closure && path.path.get_ident().is_some_and(may_be_shadowed) {
+        // The twins of these are found by their last name alone.
+        let is_found_by_name = name == "log" || STANDARD.iter().any(|known| name == known);
+        if !is_associated && !has_closure && (is_found_by_name || owner.is_none() && may_be_shadowed(name)) {
             let item = self.slot(span);
             let slots: Vec<_> = arguments.iter().map(|_| self.slot(span)).collect();
             let noted =

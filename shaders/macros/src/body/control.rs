@@ -7,7 +7,7 @@ use syn::{Block, Expr, ExprClosure, Item, Label, Lifetime, Pat, Result, Stmt, Us
 use super::macros::is_branch;
 use super::pattern::{Position, binds_mutable_reference};
 use super::places::{Access, mentions};
-use super::{Body, Code, Exit, ExitKind, code, identity, unsupported};
+use super::{Body, Code, Exit, ExitKind, code, hidden, identity, unsupported};
 
 impl Body {
     pub(super) fn control(&mut self, expr: &Expr) -> Result<Code> {
@@ -69,7 +69,13 @@ impl Body {
             }
             Expr::Try(attempt) => {
                 let (label, value) = (self.function_label(), self.expr(&attempt.expr)?);
-                code!(span, [value], { #value? }, { E::Try(&#value, #label) })
+                let (passed, failure) = (hidden("passed", span), hidden("failure", span));
+                code!(span, [value], { #value? }, {
+                    (match __granum::Attempt::split(#value) {
+                        ::core::result::Result::Ok(#passed) => #passed,
+                        ::core::result::Result::Err(#failure) => return __granum::Returns::returned(#failure),
+                    })
+                }, { E::Try(&#value, #label) })
             }
             Expr::Closure(closure) => self.scoped(|this| this.closure(closure))?,
             _ => return unsupported(expr, "a kernel cannot contain this kind of expression"),
@@ -189,10 +195,11 @@ impl Body {
         let (value, semicolon) = match statement {
             Stmt::Item(item) => return Ok(Code { host: quote!(#item), typed: quote!(#item), ..Code::default() }),
             Stmt::Local(local) => return self.local(local),
-            Stmt::Macro(syn::StmtMacro { mac, semi_token, .. })
-            | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), semi_token)
+            Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token })
+            | Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), semi_token)
                 if is_branch(statement) =>
             {
+                refuse_cfg(attrs)?;
                 return self.branch(mac, semi_token.is_some());
             }
             Stmt::Macro(call) => (refuse_cfg(&call.attrs).and_then(|()| self.macro_call(&call.mac))?, call.semi_token),

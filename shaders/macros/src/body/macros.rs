@@ -19,7 +19,7 @@ pub fn is_branch(statement: &Stmt) -> bool {
     else {
         return false;
     };
-    name(mac).starts_with("if_on_")
+    matches!(name(mac).as_str(), "if_on_host" | "if_on_device")
 }
 
 /// Parses the expressions that start an assertion, and keeps the rest, which is its message.

@@ -93,7 +93,11 @@ impl Body {
     }
 
     fn binding(&mut self, name: &PatIdent, position: Position, first: usize) -> Result<TokenStream> {
-        let text = identity(&name.ident);
+        let (text, ident) = (identity(&name.ident), &name.ident);
+        if position == Position::Test {
+            // This does not compile if the name is a constant's, which the tree would take for a new variable.
+            self.pattern_constants.push(quote_spanned!(ident.span()=> { let #ident @ () = (); }));
+        }
         let shared = self.scope[first..].iter().find(|variable| variable.name == text).map(|variable| variable.id);
         let local = shared.unwrap_or_else(|| self.declare(&name.ident));
         let mode = match (name.by_ref, name.mutability) {

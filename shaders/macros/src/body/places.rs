@@ -143,6 +143,8 @@ impl Body {
         (self.early_indices, self.outer_elements) = (early, outer);
         let at = at(span);
         let (slot, entry) = self.typed_node("callee", span);
+        let mutable =
+            if access == Access::Receiver { self.entry(quote_spanned!(span=> (&#slot).when_mutable())) } else { entry };
         let noting = format_ident!(
             "{}",
             if access.usage() == Use::Read { "granum_indexed" } else { "granum_indexed_mut" },
@@ -150,7 +152,7 @@ impl Body {
         );
         let method = format_ident!("{}", access.method(), span = span);
         let mut code = code!(span, [base, index], { (*#base.#method(#index)) }, { (*#base.#noting(#index, #slot)) }, {
-            E::Index(&#base, &#index, #entry, #at)
+            E::Index(&#base, &#index, [#entry, #mutable], #at)
         });
         if access == Access::Receiver {
             code.host = code!(span, [base, index], { #base[#index] }, {}).host;
@@ -179,7 +181,12 @@ impl Body {
         }
         let (place, indices) = self.written_place(target, Access::Modify)?;
         let reborrow = self.free_root(target).map(|_| quote!(*));
-        let code = code!(span, [place], { &mut #reborrow #place }, { E::BorrowMut(&#place) });
+        let mut code = code!(span, [place], { &mut #reborrow #place }, { E::BorrowMut(&#place) });
+        if reborrow.is_none() && !is_indexed(target) {
+            let (slot, typed) = (self.slot(span), &code.typed);
+            self.entry(quote_spanned!(span=> (&#slot).lent()));
+            code.typed = quote_spanned!(span=> #slot.of(#typed));
+        }
         Ok(Code { host: after_indices(&indices, code.host), ..code })
     }
 

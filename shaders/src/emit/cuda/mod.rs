@@ -2,7 +2,7 @@
 //!
 //! The kernel's parameters are the launch's arguments, a pointer for each slot that it uses, in order, and last a
 //! pointer to host memory if it [mirrors its result](mirrors_result). The text has no undefined behaviour of its own:
-//! `arithmetic` spells out what C++ leaves open, and `prelude.cuh` has the accesses to memory.
+//! `arithmetic` spells out what C++ leaves open, and `prelude.cuh` has the types through which memory is reached.
 
 mod arithmetic;
 mod instruction;

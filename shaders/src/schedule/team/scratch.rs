@@ -13,13 +13,10 @@ use crate::trace::{Place, Sequence, Traced, Tracer, Val};
 use crate::twin::{Callee, Entry};
 
 /// A scratch array is a reference to one of these.
-static SCRATCH: Adt = Adt {
-    name: "granum::Scratch",
-    variants: &[Variant { name: "Scratch", fields: &["items", "len"], discriminant: 0 }],
-    describe: <()>::describe,
-    operator: |_, _| None,
-    compare: |_, _, _| None,
-};
+static SCRATCH: Adt = Adt::without_operators(
+    "granum::Scratch",
+    &[Variant { name: "Scratch", fields: &["items", "len"], discriminant: 0 }],
+);
 
 /// The callee that makes a scratch array of `T`.
 pub struct ScratchArray<T>(pub Option<T>);
@@ -28,11 +25,6 @@ impl<T: Element> Callee for ScratchArray<T> {
     fn entry() -> Entry {
         Entry::Extension(|t, _, arguments, at| allocate(t, &T::describe(), &arguments[1], at))
     }
-}
-
-fn words(ty: &Type) -> usize {
-    ty.parts()
-        .map_or_else(|scalar| scalar.size().div_ceil(4), |(_, parts)| parts.iter().map(|part| words(part.1)).sum())
 }
 
 fn allocate(t: &mut Tracer, item: &Type, len: &Val, at: At) -> Traced {
@@ -50,7 +42,7 @@ fn allocate(t: &mut Tracer, item: &Type, len: &Val, at: At) -> Traced {
         }
         None => {
             sites.extend((position == sites.len()).then(|| ScratchSite { location, words: 0, lengths: Vec::new() }));
-            sites[position].words = sites[position].words.max(words(item));
+            sites[position].words = sites[position].words.max(item.shared_bytes() / 4);
             sites[position].lengths.push(len);
             (len, 1, 1)
         }

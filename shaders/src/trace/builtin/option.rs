@@ -5,7 +5,7 @@ use crate::syntax::At;
 use crate::trace::{Place, Traced, Tracer, Val};
 
 impl Tracer {
-    fn none(&mut self) -> Val {
+    pub(in crate::trace) fn none(&mut self) -> Val {
         let never = self.b.bool(false);
         self.option(never, Val::Absent)
     }
