@@ -15,7 +15,7 @@ def odd_tail(module, name, function, bound, terms, cubic=None):
         x = sqrt(z)
         return (function(x) - x - (cubic or 0) * x**3) / x**power
 
-    doc = f"P in `{function.__name__}(x) = {form}` for `|x| <= {float(bound):.3f}`."
+    doc = f"P in `{name.lower().removesuffix('_precise')}(x) = {form}` for `|x| <= {float(bound):.3f}`."
     module.polynomial(name, doc, tail, [0, bound**2], terms, lambda z: sqrt(z) ** power / function(sqrt(z)))
 
 

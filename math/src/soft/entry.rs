@@ -1,6 +1,5 @@
 //! The round-to-nearest routines under the names that the compiler knows. Floats are passed as bits.
 
-use super::compare::{equal, extremum, less, less_or_equal};
 use super::{Format, Rounding, add, convert, div, fma, mul, rem_quo, round_to_integral, sqrt};
 use super::{from_signed, from_unsigned, to_signed, to_unsigned};
 use granum::host_device;
@@ -24,22 +23,13 @@ functions! {
     "`a % b`." f32_rem(a: u32, b: u32) -> u32 { rem_quo(a, b, false).0 }
     "`a.sqrt()`." f32_sqrt(a: u32) -> u32 { sqrt(a, NEAREST) }
     "`a.mul_add(b, c)`." f32_fma(a: u32, b: u32, c: u32) -> u32 { fma(a, b, c, NEAREST) }
-    "`a < b`." f32_lt(a: u32, b: u32) -> bool { less(a, b) }
-    "`a <= b`." f32_le(a: u32, b: u32) -> bool { less_or_equal(a, b) }
-    "`a == b`." f32_eq(a: u32, b: u32) -> bool { equal(a, b) }
-    "`a.min(b)`." f32_min(a: u32, b: u32) -> u32 { extremum(a, b, false) }
-    "`a.max(b)`." f32_max(a: u32, b: u32) -> u32 { extremum(a, b, true) }
     "`a.floor()`." f32_floor(a: u32) -> u32 { round_to_integral(a, Rounding::Down) }
     "`a.ceil()`." f32_ceil(a: u32) -> u32 { round_to_integral(a, Rounding::Up) }
     "`a.trunc()`." f32_trunc(a: u32) -> u32 { round_to_integral(a, Rounding::TowardZero) }
     "`a.round()`." f32_round(a: u32) -> u32 { round_to_integral(a, Rounding::TiesAway) }
     "`a.round_ties_even()`." f32_round_ties_even(a: u32) -> u32 { round_to_integral(a, NEAREST) }
-    "`n as f32`." u32_to_f32(n: u32) -> u32 { from_unsigned::<u32, u32>(n, Format::of::<u32>(), NEAREST) }
-    "`n as f32`." i32_to_f32(n: i32) -> u32 { from_signed::<u32, u32>(n as u32, Format::of::<u32>(), NEAREST) }
     "`n as f32`." u64_to_f32(n: u64) -> u32 { from_unsigned::<u64, u32>(n, Format::of::<u32>(), NEAREST) }
     "`n as f32`." i64_to_f32(n: i64) -> u32 { from_signed::<u64, u32>(n as u64, Format::of::<u32>(), NEAREST) }
-    "`a as u32`." f32_to_u32(a: u32) -> u32 { to_unsigned::<u32, u32>(a) }
-    "`a as i32`." f32_to_i32(a: u32) -> i32 { to_signed::<u32, u32>(a) as i32 }
     "`a as u64`." f32_to_u64(a: u32) -> u64 { to_unsigned::<u32, u64>(a) }
     "`a as i64`." f32_to_i64(a: u32) -> i64 { to_signed::<u32, u64>(a) as i64 }
 }
@@ -51,22 +41,13 @@ functions! {
     "`a % b`." f64_rem(a: u64, b: u64) -> u64 { rem_quo(a, b, false).0 }
     "`a.sqrt()`." f64_sqrt(a: u64) -> u64 { sqrt(a, NEAREST) }
     "`a.mul_add(b, c)`." f64_fma(a: u64, b: u64, c: u64) -> u64 { fma(a, b, c, NEAREST) }
-    "`a < b`." f64_lt(a: u64, b: u64) -> bool { less(a, b) }
-    "`a <= b`." f64_le(a: u64, b: u64) -> bool { less_or_equal(a, b) }
-    "`a == b`." f64_eq(a: u64, b: u64) -> bool { equal(a, b) }
-    "`a.min(b)`." f64_min(a: u64, b: u64) -> u64 { extremum(a, b, false) }
-    "`a.max(b)`." f64_max(a: u64, b: u64) -> u64 { extremum(a, b, true) }
     "`a.floor()`." f64_floor(a: u64) -> u64 { round_to_integral(a, Rounding::Down) }
     "`a.ceil()`." f64_ceil(a: u64) -> u64 { round_to_integral(a, Rounding::Up) }
     "`a.trunc()`." f64_trunc(a: u64) -> u64 { round_to_integral(a, Rounding::TowardZero) }
     "`a.round()`." f64_round(a: u64) -> u64 { round_to_integral(a, Rounding::TiesAway) }
     "`a.round_ties_even()`." f64_round_ties_even(a: u64) -> u64 { round_to_integral(a, NEAREST) }
-    "`n as f64`." u32_to_f64(n: u32) -> u64 { from_unsigned::<u32, u64>(n, Format::of::<u64>(), NEAREST) }
-    "`n as f64`." i32_to_f64(n: i32) -> u64 { from_signed::<u32, u64>(n as u32, Format::of::<u64>(), NEAREST) }
     "`n as f64`." u64_to_f64(n: u64) -> u64 { from_unsigned::<u64, u64>(n, Format::of::<u64>(), NEAREST) }
     "`n as f64`." i64_to_f64(n: i64) -> u64 { from_signed::<u64, u64>(n as u64, Format::of::<u64>(), NEAREST) }
-    "`a as u32`." f64_to_u32(a: u64) -> u32 { to_unsigned::<u64, u32>(a) }
-    "`a as i32`." f64_to_i32(a: u64) -> i32 { to_signed::<u64, u32>(a) as i32 }
     "`a as u64`." f64_to_u64(a: u64) -> u64 { to_unsigned::<u64, u64>(a) }
     "`a as i64`." f64_to_i64(a: u64) -> i64 { to_signed::<u64, u64>(a) as i64 }
 }

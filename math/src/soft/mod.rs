@@ -1,8 +1,9 @@
 //! IEEE 754 binary32 and binary64 arithmetic on bit patterns, with integer operations only.
 //!
 //! Each operation is written once over the word that holds the float, with the rounding direction as a parameter that
-//! folds away. Only the remainder loops, nothing can abort, and nothing here depends on the rest of the crate, so the
-//! compiler can substitute these routines for float instructions. A NaN result is quiet and has no payload.
+//! folds away. Only the remainder and `u64_div` loop, nothing can abort, and nothing here depends on the rest of the
+//! crate, so the compiler can substitute these routines for float instructions. A NaN result is quiet and has no
+//! payload.
 
 mod compare;
 mod conversion;

@@ -23,7 +23,7 @@ pub const EXP: Polynomial<5, 10> = (
     ],
 );
 
-/// P in `f(x) = x + x^3 P(x^2)` for `|x| <= 0.172`. Errors 2^-30.2 and 2^-59.5.
+/// P in `atanh(x) = x + x^3 P(x^2)` for `|x| <= 0.172`. Errors 2^-30.2 and 2^-59.5.
 pub const ATANH: Polynomial<3, 7> = (
     [0.33333388, 0.19988792, 0.14935414],
     [
@@ -51,7 +51,7 @@ pub const LOG: Polynomial<3, 7> = (
     ],
 );
 
-/// P in `f(x) = x + x^3 / 3 + x^5 P(x^2)` for `|x| <= 0.172`. Errors 2^-36.8 and 2^-73.5.
+/// P in `atanh(x) = x + x^3 / 3 + x^5 P(x^2)` for `|x| <= 0.172`. Errors 2^-36.8 and 2^-73.5.
 pub const ATANH_PRECISE: Polynomial<3, 8> = (
     [0.20000076, 0.14273548, 0.11709701],
     [
@@ -66,7 +66,7 @@ pub const ATANH_PRECISE: Polynomial<3, 8> = (
     ],
 );
 
-/// P in `f(x) = x + x^3 P(x^2)` for `|x| <= 0.787`. Errors 2^-27.8 and 2^-57.9.
+/// P in `sin(x) = x + x^3 P(x^2)` for `|x| <= 0.787`. Errors 2^-27.8 and 2^-57.9.
 pub const SIN: Polynomial<3, 6> = (
     [-0.16666654, 0.008332118, -0.00019510424],
     [
@@ -79,7 +79,7 @@ pub const SIN: Polynomial<3, 6> = (
     ],
 );
 
-/// P in `f(x) = x + x^3 / 3 + x^5 P(x^2)` for `|x| <= 0.787`. Errors 2^-32.9 and 2^-59.7.
+/// P in `tan(x) = x + x^3 / 3 + x^5 P(x^2)` for `|x| <= 0.787`. Errors 2^-32.9 and 2^-59.7.
 pub const TAN: Polynomial<7, 14> = (
     [0.13333361, 0.05396063, 0.021949114, 0.008446684, 0.004784168, -0.0003982227, 0.0019647311],
     [
@@ -100,7 +100,7 @@ pub const TAN: Polynomial<7, 14> = (
     ],
 );
 
-/// P in `f(x) = x + x^3 P(x^2)` for `|x| <= 0.414`. Errors 2^-30.4 and 2^-59.4.
+/// P in `atan(x) = x + x^3 P(x^2)` for `|x| <= 0.414`. Errors 2^-30.4 and 2^-59.4.
 pub const ATAN: Polynomial<5, 11> = (
     [-0.33333316, 0.1999853, -0.14244425, 0.10599417, -0.060906272],
     [
@@ -118,7 +118,7 @@ pub const ATAN: Polynomial<5, 11> = (
     ],
 );
 
-/// P in `f(x) = x + x^3 P(x^2)` for `|x| <= 0.500`. Errors 2^-31.7 and 2^-59.9.
+/// P in `asin(x) = x + x^3 P(x^2)` for `|x| <= 0.500`. Errors 2^-31.7 and 2^-59.9.
 pub const ASIN: Polynomial<6, 13> = (
     [0.1666666, 0.075005166, 0.044514995, 0.03182182, 0.0143912565, 0.03757668],
     [

@@ -19,8 +19,8 @@ macro_rules! assert_same {
 
 macro_rules! against_hardware {
     ($test:ident, $float:ident, $near:ident, $fma:ident,
-     binary: $($binary:ident $operator:tt)*, compare: $($compare:ident $relation:tt)*,
-     unary: $($unary:ident $method:ident)*, extremum: $min:ident $max:ident,
+     binary: $($binary:ident $operator:tt)*,
+     unary: $($unary:ident $method:ident)*,
      integers: $($integer:ident $to:ident $from:ident)*) => {
         #[test]
         fn $test() {
@@ -31,13 +31,9 @@ macro_rules! against_hardware {
                 let z = patterns.$near(x * y);
                 let (a, b, c) = (x.to_bits(), y.to_bits(), z.to_bits());
                 $(assert_same!($float::from_bits($binary(a, b)), x $operator y, x, y);)*
-                $(assert_eq!($compare(a, b), x $relation y, "{x:e} {} {y:e}", stringify!($relation));)*
                 $(assert_same!($float::from_bits($unary(a)), x.$method(), x);)*
                 $(assert_same!($float::from_bits($unary((x * x).to_bits())), (x * x).$method(), x * x);)*
                 assert_same!($float::from_bits($fma(a, b, c)), x.mul_add(y, z), x, y, z);
-                let (first, second) = (if x.is_nan() { y } else { x }, if y.is_nan() { x } else { y });
-                assert_same!($float::from_bits($min(a, b)), std::cmp::min_by(first, second, $float::total_cmp), x, y);
-                assert_same!($float::from_bits($max(a, b)), std::cmp::max_by(first, second, $float::total_cmp), x, y);
                 $(
                     let n = patterns.integer($integer::BITS.into()) as $integer;
                     assert_eq!($to(a), x as $integer, "{x:e} as {}", stringify!($integer));
@@ -49,18 +45,16 @@ macro_rules! against_hardware {
 }
 
 against_hardware!(binary32_matches_the_hardware, f32, f32_near, f32_fma,
-    binary: f32_add + f32_mul * f32_div / f32_rem %, compare: f32_lt < f32_le <= f32_eq ==,
+    binary: f32_add + f32_mul * f32_div / f32_rem %,
     unary: f32_sqrt sqrt f32_floor floor f32_ceil ceil f32_trunc trunc f32_round round
         f32_round_ties_even round_ties_even,
-    extremum: f32_min f32_max,
-    integers: u32 f32_to_u32 u32_to_f32 i32 f32_to_i32 i32_to_f32 u64 f32_to_u64 u64_to_f32 i64 f32_to_i64 i64_to_f32);
+    integers: u64 f32_to_u64 u64_to_f32 i64 f32_to_i64 i64_to_f32);
 
 against_hardware!(binary64_matches_the_hardware, f64, f64_near, f64_fma,
-    binary: f64_add + f64_mul * f64_div / f64_rem %, compare: f64_lt < f64_le <= f64_eq ==,
+    binary: f64_add + f64_mul * f64_div / f64_rem %,
     unary: f64_sqrt sqrt f64_floor floor f64_ceil ceil f64_trunc trunc f64_round round
         f64_round_ties_even round_ties_even,
-    extremum: f64_min f64_max,
-    integers: u32 f64_to_u32 u32_to_f64 i32 f64_to_i32 i32_to_f64 u64 f64_to_u64 u64_to_f64 i64 f64_to_i64 i64_to_f64);
+    integers: u64 f64_to_u64 u64_to_f64 i64 f64_to_i64 i64_to_f64);
 
 fn assert_converts<From: FloatConvert<To>, To: Float>(bits: impl Into<u128>, got: impl Into<u128>) {
     let (bits, got) = (bits.into(), To::from_bits(got.into()));
