@@ -1,5 +1,7 @@
 //! `granum info`
 
+use std::io::{Write, stdout};
+
 use anyhow::Result;
 use granum::{Backend, Device, DeviceInfo, DeviceOptions};
 
@@ -12,21 +14,21 @@ pub fn run() -> Result<()> {
         for ordinal in 0..Device::count(backend).max(1) {
             let name = if backend == Backend::Cpu { backend.to_string() } else { format!("{backend}:{ordinal}") };
             match Device::with_options(&options.clone().ordinal(ordinal)) {
-                Ok(device) => describe(&name, device.info()),
-                Err(error) => println!("{name:8}{error}\n"),
+                Ok(device) => describe(&name, device.info())?,
+                Err(error) => writeln!(stdout(), "{name:8}{error}\n")?,
             }
         }
     }
-    println!("Device::new() opens {}", Device::new()?);
+    writeln!(stdout(), "Device::new() opens {}", Device::new()?)?;
     Ok(())
 }
 
-fn describe(name: &str, info: &DeviceInfo) {
-    println!("{name:8}{}", info.name);
+fn describe(name: &str, info: &DeviceInfo) -> Result<()> {
+    writeln!(stdout(), "{name:8}{}", info.name)?;
     let features = if info.features.is_empty() { "none".into() } else { info.features.join(", ") };
     let limits = info.limits.iter().map(|(what, limit)| (*what, limit.to_string()));
     for (what, value) in [("features", features)].into_iter().chain(limits) {
-        println!("{:8}{what:26}{value}", "");
+        writeln!(stdout(), "{:8}{what:26}{value}", "")?;
     }
-    println!();
+    Ok(writeln!(stdout())?)
 }

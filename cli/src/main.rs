@@ -7,6 +7,7 @@ mod math;
 mod startup;
 mod survey;
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -34,7 +35,11 @@ enum Command {
 
 fn main() -> ExitCode {
     env_logger::init();
-    let outcome = match Command::parse() {
+    let command = Command::parse();
+    if cfg!(debug_assertions) && !matches!(command, Command::Info | Command::Ulp(_) | Command::Wgsl(_)) {
+        eprintln!("warning: this build is not optimised; add `--release`");
+    }
+    let outcome = match command {
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Info => info::run(),
         Command::Time(arguments) => time::run(&arguments),
@@ -43,11 +48,17 @@ fn main() -> ExitCode {
         Command::Ulp(arguments) => ulp::run(&arguments),
         Command::Wgsl(arguments) => wgsl::run(&arguments),
     };
-    outcome.map_or_else(
-        |error| {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has had enough.
+        Err(error)
+            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! `granum startup`
 
+use std::io::{Write, stdout};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -22,14 +23,21 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.once {
-        println!("{}", serde_json::to_string(&steps()?)?);
+        writeln!(stdout(), "{}", serde_json::to_string(&steps()?)?)?;
         return Ok(());
     }
     let samples = (0..SAMPLES).map(|_| cold_and_warm()).collect::<Result<Vec<_>>>()?;
-    println!("{}; median milliseconds\n\n{:24}{:>12}{:>12}", Device::new()?, "step", "cold cache", "warm cache");
+    writeln!(
+        stdout(),
+        "{}; median milliseconds\n\n{:24}{:>12}{:>12}",
+        Device::new()?,
+        "step",
+        "cold cache",
+        "warm cache"
+    )?;
     for (step, name) in STEPS.iter().enumerate() {
         let [cold, warm] = [0, 1].map(|cache| median(samples.iter().map(|sample| sample[cache][step]).collect()));
-        println!("{name:24}{cold:>12.2}{warm:>12.2}");
+        writeln!(stdout(), "{name:24}{cold:>12.2}{warm:>12.2}")?;
     }
     Ok(())
 }

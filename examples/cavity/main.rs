@@ -7,7 +7,7 @@ mod lattice;
 
 use std::fs::File;
 use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -57,7 +57,7 @@ fn worst_difference(side: usize, line: impl Fn(usize) -> f32, (positions, table)
 }
 
 /// Draws the speed as colour, with bands along the streamlines.
-fn draw(velocities: &[[f32; 2]], side: usize, path: &Path) -> Result<()> {
+fn draw(velocities: &[[f32; 2]], side: usize, file: File) -> Result<()> {
     let (mut stream, mut rows) = (vec![0.0; side], Vec::new());
     for row in velocities.chunks(side) {
         let pixels = row.iter().zip(&mut stream).flat_map(|([u, v], stream)| {
@@ -68,7 +68,7 @@ fn draw(velocities: &[[f32; 2]], side: usize, path: &Path) -> Result<()> {
         rows.push(pixels.collect::<Vec<_>>());
     }
     rows.reverse();
-    let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), side as u32, side as u32);
+    let mut encoder = png::Encoder::new(BufWriter::new(file), side as u32, side as u32);
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&rows.concat())?;
@@ -77,7 +77,8 @@ fn draw(velocities: &[[f32; 2]], side: usize, path: &Path) -> Result<()> {
 
 fn main() -> Result<()> {
     let (arguments, device) = (Arguments::parse(), Device::new()?);
-    let side = usize::from(arguments.side);
+    let (side, cannot_write) = (usize::from(arguments.side), || format!("cannot write {}", arguments.output.display()));
+    let picture = File::create(&arguments.output).with_context(cannot_write)?;
     let (mut cavity, steps) = (Cavity::at_rest(&device, side)?, (CROSSINGS * side as f32 / LID) as usize);
 
     let start = Instant::now();
@@ -93,8 +94,7 @@ fn main() -> Result<()> {
         "time:       {seconds:.3} s, {:.1} million cell updates a second",
         (steps * side * side) as f64 / seconds / 1e6
     );
-    draw(&velocities, side, &arguments.output)
-        .with_context(|| format!("cannot write {}", arguments.output.display()))?;
+    draw(&velocities, side, picture).with_context(cannot_write)?;
     println!("picture:    {}", arguments.output.display());
     ensure!(u <= TOLERANCE && v <= TOLERANCE, "the flow differs from the tables by more than {TOLERANCE}");
     Ok(())

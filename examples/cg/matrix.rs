@@ -1,6 +1,7 @@
 //! The matrices, and their product with a vector.
 
 use std::fmt;
+use std::num::IntErrorKind;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
@@ -17,9 +18,25 @@ pub enum Matrix {
 }
 
 fn parse(text: &str) -> Result<CooMatrix<f64>> {
-    // The parser takes neither a byte-order mark nor blank lines before the sizes.
-    let lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty());
-    let text = lines.collect::<Vec<_>>().join("\n");
+    // The parser takes neither a byte-order mark nor blank lines before the sizes, and panics at a huge index.
+    let (mut lines, mut has_sizes) = (Vec::new(), false);
+    for line in text.trim_start_matches('\u{feff}').trim_start().lines().map(str::trim) {
+        let is_huge =
+            |word: &&str| word.parse::<usize>().is_err_and(|error| *error.kind() == IntErrorKind::PosOverflow);
+        let indices = if line.starts_with('%') {
+            0
+        } else if has_sizes {
+            2
+        } else {
+            3
+        };
+        if let Some(index) = line.split_whitespace().take(indices).find(is_huge) {
+            anyhow::bail!("{index} in line {} is too large for a size or an index", lines.len() + 1);
+        }
+        has_sizes |= indices > 0 && !line.is_empty();
+        lines.push(if line.is_empty() && !has_sizes { "%" } else { line });
+    }
+    let text = lines.join("\n");
     let parsed = load_coo_from_matrix_market_str(&text).or_else(|error| {
         if error.kind() != MatrixMarketErrorKind::TypeMismatch {
             return Err(error);

@@ -65,7 +65,7 @@ pub fn solve(device: &Device, matrix: &Matrix, tolerance: f64, max_iterations: u
             ensure!(
                 residual.is_finite() && iterations < max_iterations,
                 "the solve did not converge: the residual is {residual:.3e} after {iterations} iterations; \
-                 conjugate gradients need a symmetric positive definite matrix"
+                 conjugate gradients need a symmetric positive definite matrix, and may need more --max-iterations"
             );
             for _ in 0..CHECK_EVERY.min(max_iterations - iterations) {
                 matrix.multiply(&p, &mut q)?;

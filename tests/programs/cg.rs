@@ -34,7 +34,7 @@ fn assert_solved((output, succeeded): (String, bool), matrix: &str) {
 #[test]
 fn it_solves_poisson_and_matrices_from_files() {
     let general = "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 1 4\n2 1 -1\n1 2 -1\n2 2 3.5\n3 3 2e0\n";
-    let saved_on_windows = "\u{feff}%%MatrixMarket Matrix Coordinate Integer Symmetric\r\n% a note\r\n\r\n3 3 4\r\n1 1 4\r\n2 1 -1\r\n\r\n2 2 3\r\n3 3 2";
+    let saved_on_windows = "\u{feff}%%MatrixMarket Matrix Coordinate Integer Symmetric\r\n% a note\r\n\r\n3 3 4\r\n1 1 4\r\n2 1 -1\r\n\r\n2 2 3\r\n3 3 2\r\n\r\n";
     for backend in backends() {
         assert_solved(cg(&backend, &["--grid", "12"]), "1728 rows");
         assert_solved(with_file(&backend, "general.mtx", general), "3 rows, 5 entries");
@@ -53,6 +53,7 @@ fn it_says_what_is_wrong() {
         (file("2 2 2\n1 1 1\n2 2 x\n"), "not a Matrix Market file"),
         (file("2 2 3\n1 1 1\n2 2 1\n"), "not a Matrix Market file"),
         (file("2 2 2\n1 1 1\n3 2 1\n"), "not a Matrix Market file"),
+        (file("\n2 2 2\n1 1 1\n99999999999999999999 2 1\n"), "99999999999999999999 in line 5 is too large"),
         (file("2 3 2\n1 1 1\n2 2 1\n"), "not square: it has 2 rows and 3 columns"),
         (file("2 2 2\n1 1 1\n2 2 NaN\n"), "row 2 and column 2 is NaN"),
         (file("2 2 2\n1 2 1\n2 1 -1\n"), "did not converge"),

@@ -9,6 +9,7 @@ mod report;
 mod wgsl_peer;
 mod workload;
 
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use answer::Answer;
@@ -62,7 +63,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut implementations: Vec<Box<dyn Implementation>> = vec![Box::new(device.clone())];
     match device.info().backend {
         Backend::Cpu => implementations.push(Box::new(rayon_peer::Rayon)),
-        Backend::Wgpu => implementations.extend(wgsl_peer::HandWritten::new(&data)?.map(|peer| Box::new(peer) as _)),
+        Backend::Wgpu => {
+            implementations.extend(wgsl_peer::HandWritten::new(&device, &data)?.map(|peer| Box::new(peer) as _))
+        }
         _ => {}
     }
     let workloads = if arguments.workloads.is_empty() { Workload::value_variants() } else { &arguments.workloads };
@@ -72,12 +75,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     drop(implementations);
     let name = device.to_string();
     drop(device);
-    for peer in &arguments.peers {
-        external::add_times(peer, arguments.size, &mut rows).with_context(|| format!("peer {}", peer.display()))?;
-    }
+    // If one fails, the times so far are still printed.
+    let outcome = arguments.peers.iter().try_for_each(|peer| {
+        external::add_times(peer, arguments.size, &mut rows).with_context(|| format!("peer {}", peer.display()))
+    });
     let report = Report { device: name, len: data.len(), rows };
-    println!("{}", if arguments.json { report.json() } else { report.table() });
-    Ok(())
+    writeln!(stdout(), "{}", if arguments.json { report.json() } else { report.table() })?;
+    outcome
 }
 
 /// Times the implementations in turns, so that all meet the same disturbances, and checks their answers.

@@ -55,22 +55,12 @@ pub struct HandWritten {
 }
 
 impl HandWritten {
-    /// The peer, unless the data does not fit one binding.
-    pub fn new(data: &Data) -> Result<Option<Self>> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let wishes = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&wishes))?;
-        let (about, bytes, quads) = (adapter.get_info(), data.len() as u64 * 4, data.len() / 4);
-        if bytes > adapter.limits().max_storage_buffer_binding_size {
-            return Ok(None);
-        }
-        let required_features = adapter.features() & wgpu::Features::SUBGROUP;
-        let descriptor =
-            wgpu::DeviceDescriptor { required_features, required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
+    /// The peer on the wgpu device under `granum`, unless there is none or the data does not fit one binding.
+    pub fn new(granum: &granum::Device, data: &Data) -> Result<Option<Self>> {
+        let (bytes, quads) = (data.len() as u64 * 4, data.len() / 4);
+        let fits = |(device, _): &(wgpu::Device, _)| bytes <= device.limits().max_storage_buffer_binding_size;
+        let Some((device, queue)) = granum.wgpu().filter(fits) else { return Ok(None) };
+        let about = device.adapter_info();
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
         let buffers = [&data.c, &data.b, &data.c, &data.c[..quads / 32]].map(|values| {
             device.create_buffer_init(&BufferInitDescriptor {
@@ -88,7 +78,7 @@ impl HandWritten {
         });
         let mut peer = Self { device, queue, buffers, readback, passes: Vec::new() };
 
-        let has_subgroups = !required_features.is_empty()
+        let has_subgroups = peer.device.features().contains(wgpu::Features::SUBGROUP)
             && about.subgroup_min_size == about.subgroup_max_size
             && about.subgroup_max_size <= 32;
         let group_sum = format!(

@@ -65,9 +65,6 @@ pub fn run(Arguments { functions, size }: &Arguments) -> Result<()> {
     let (functions, len) = (Function::selected(functions)?, 1 << size);
     let (device, mut out, mut speedups) = (&Device::new()?, std::io::stdout(), Vec::new());
     let is_called = |function: &Function| device.info().backend == Backend::Cpu && !function.is_inlined();
-    if cfg!(debug_assertions) {
-        eprintln!("warning: this build is not optimised; add `--release`");
-    }
     writeln!(out, "{device}\n{:<18} {:>10} {:>10} {:>9}", "function", "ns a call", "libm", "speed-up")?;
     for function @ Function { entry, launch } in &functions {
         let arguments: Vec<_> = (0..parameter_types(entry).len()).map(|at| ordinary(entry, at, len)).collect();

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Tries all 2^32 arguments of the named functions of one f32
     #[arg(long, requires = "functions")]
     exhaustive: bool,
-    /// Random arguments of each kind: any bits, of moderate size, and in [-4, 4]
+    /// Random arguments of each kind: any bits, of moderate size, and in [-4, 4]; GRANUM_SAMPLES multiplies it
     #[arg(long, default_value_t = 2000)]
     samples: usize,
 }
@@ -62,6 +62,8 @@ fn worst_error<'a>(entry: &Entry, cases: &[Case<'a>]) -> Finding<'a> {
 }
 
 pub fn run(&Arguments { ref functions, exhaustive, samples }: &Arguments) -> Result<()> {
+    let is_count = std::env::var("GRANUM_SAMPLES").map_or(true, |factor| factor.parse::<usize>().is_ok());
+    ensure!(is_count, "GRANUM_SAMPLES must be a whole number");
     ensure!(mpfr::is_installed(), "MPFR is missing; on Debian and Ubuntu, `apt-get install libmpfr6`");
     let functions = Function::selected(functions)?;
     for Function { entry, .. } in &functions {

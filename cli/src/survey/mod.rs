@@ -4,6 +4,8 @@ mod algorithms;
 mod layouts;
 mod patterns;
 
+use std::io::{Write, stdout};
+
 use anyhow::{Result, ensure};
 use granum::prelude::*;
 use serde_json::json;
@@ -113,17 +115,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.json {
         let cases: Vec<_> =
             rows.iter().map(|(name, speeds)| json!({ "name": name, "gigabytes_per_second": speeds })).collect();
-        println!("{:#}", json!({ "device": device.to_string(), "bytes": sizes, "cases": cases }));
+        writeln!(stdout(), "{:#}", json!({ "device": device.to_string(), "bytes": sizes, "cases": cases }))?;
         return Ok(());
     }
     let line = |name: &str, digits: usize, cells: &mut dyn Iterator<Item = f64>| {
-        println!("{name:28}{}", cells.map(|cell| format!("{cell:>12.digits$}")).collect::<String>());
+        writeln!(stdout(), "{name:28}{}", cells.map(|cell| format!("{cell:>12.digits$}")).collect::<String>())
     };
-    println!("{device}; each case's share of the copy's speed, the worst first\n");
-    line("bytes in a view", 0, &mut sizes.iter().map(|&bytes| bytes as f64));
-    line("copy, GB/s", 2, &mut rows[0].1.iter().copied());
+    writeln!(stdout(), "{device}; each case's share of the copy's speed, the worst first\n")?;
+    line("bytes in a view", 0, &mut sizes.iter().map(|&bytes| bytes as f64))?;
+    line("copy, GB/s", 2, &mut rows[0].1.iter().copied())?;
     for (name, speeds) in &rows[1..] {
-        line(name, 3, &mut speeds.iter().zip(&rows[0].1).map(|(speed, copy)| speed / copy));
+        line(name, 3, &mut speeds.iter().zip(&rows[0].1).map(|(speed, copy)| speed / copy))?;
     }
     Ok(())
 }

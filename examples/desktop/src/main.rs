@@ -3,6 +3,7 @@
 //! Drag to add drops. R starts again, and A makes a kernel abort. The title shows the statistics.
 
 use std::error::Error;
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use granum::wgpu;
@@ -98,8 +99,14 @@ impl ApplicationHandler for Application {
     }
 }
 
-fn main() -> Result<()> {
+fn run() -> Result<()> {
     let mut application = Application(Ok(None));
     EventLoop::new()?.run_app(&mut application)?;
     application.0.map(drop)
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }
