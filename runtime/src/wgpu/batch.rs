@@ -1,7 +1,7 @@
 //! Records commands, submits them as one command buffer, and reads its results back in one mapping.
 //!
-//! The last command copies the batch's number to the front of the readback buffer. Some drivers report a command
-//! buffer that they killed as finished, and the missing number gives that away.
+//! The last command copies a marker to the front of the readback buffer, which held the other of two. Some drivers report
+//! a command buffer that they killed as finished, and the old marker gives that away.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -22,12 +22,13 @@ use crate::{Error, Result, Span};
 
 /// The most that one dispatch's arguments can be.
 pub const MOST_ARGUMENT_BYTES: u64 = 1 << 16;
-/// The buffer that holds the arguments of a whole batch, after its number.
+/// The buffer that holds the arguments of a whole batch, after the markers.
 const ARGUMENT_BUFFER_BYTES: usize = 1 << 20;
 const ARGUMENT_ALIGNMENT: usize = 256;
 const MOST_BIND_GROUPS: usize = 4096;
 const MOST_SPARE_READBACKS: usize = 16;
-/// The number takes this much of the readback buffer, which keeps what follows aligned.
+const MARKERS: [u32; 2] = [1, 2];
+/// A marker takes this much of the readback buffer, which keeps what follows aligned.
 const MARKER_BYTES: usize = 16;
 
 pub enum Command {
@@ -43,11 +44,19 @@ pub struct Recorder {
     dirty_status: u64,
     argument_buffer: wgpu::Buffer,
     arguments: Vec<u8>,
+    /// What the argument buffer starts with. A loop that waits in each step often has the same in the next.
+    uploaded: Vec<u8>,
     commands: Vec<Command>,
     bind_groups: FxHashMap<(usize, SmallVec<u64, 8>), wgpu::BindGroup>,
-    readbacks: Arc<Mutex<Vec<wgpu::Buffer>>>,
-    number: u32,
+    readbacks: Arc<Mutex<Vec<Readback>>>,
     pub timer: Option<Box<dyn Timer>>,
+}
+
+#[derive(Clone)]
+struct Readback {
+    buffer: wgpu::Buffer,
+    /// Which of the [`MARKERS`] its latest batch writes.
+    marker: usize,
 }
 
 fn create_buffer(device: &wgpu::Device, label: &str, size: usize, usage: BufferUsages) -> wgpu::Buffer {
@@ -67,6 +76,8 @@ impl Recorder {
             STATUS_WORDS as usize * 4,
             BufferUsages::STORAGE | BufferUsages::COPY_SRC,
         );
+        let mut arguments = bytemuck::bytes_of(&MARKERS).to_vec();
+        arguments.resize(ARGUMENT_ALIGNMENT, 0);
         Self {
             status: Arc::new(Buffer::new(raw, 0)),
             dirty_status: 0,
@@ -76,11 +87,11 @@ impl Recorder {
                 ARGUMENT_BUFFER_BYTES,
                 BufferUsages::UNIFORM | BufferUsages::COPY_SRC,
             ),
-            arguments: vec![0; ARGUMENT_ALIGNMENT],
+            arguments,
+            uploaded: Vec::new(),
             commands: Vec::new(),
             bind_groups: FxHashMap::default(),
             readbacks: Arc::default(),
-            number: 0,
             timer: None,
         }
     }
@@ -136,9 +147,10 @@ impl Recorder {
 
     /// Takes the commands so far. Their arguments are written ahead of the next submission.
     fn encode(&mut self, context: &Context) -> wgpu::CommandEncoder {
-        self.number = self.number.wrapping_add(1).max(1);
-        self.arguments[..4].copy_from_slice(&self.number.to_le_bytes());
-        context.queue.write_buffer(&self.argument_buffer, 0, &self.arguments);
+        if !self.uploaded.starts_with(&self.arguments) {
+            context.queue.write_buffer(&self.argument_buffer, 0, &self.arguments);
+            self.uploaded.clone_from(&self.arguments);
+        }
         self.arguments.truncate(ARGUMENT_ALIGNMENT);
         let mut encoder = context.device.create_command_encoder(&Default::default());
         if self.dirty_status > 0 {
@@ -170,13 +182,15 @@ impl Recorder {
         encoder
     }
 
-    fn readback(&self, context: &Context, bytes: usize) -> wgpu::Buffer {
+    fn readback(&self, context: &Context, bytes: usize) -> Readback {
         let size =
             if bytes <= 1 << 20 { bytes.next_power_of_two().max(1 << 14) } else { bytes.next_multiple_of(1 << 20) };
         let mut spares = self.readbacks.lock();
-        match spares.iter().position(|buffer| buffer.size() == size as u64) {
-            Some(position) => spares.remove(position),
-            None => create_buffer(&context.device, "readback", size, BufferUsages::MAP_READ),
+        match spares.iter().position(|spare| spare.buffer.size() == size as u64) {
+            Some(position) => Readback { marker: 1 - spares[position].marker, ..spares.remove(position) },
+            None => {
+                Readback { buffer: create_buffer(&context.device, "readback", size, BufferUsages::MAP_READ), marker: 0 }
+            }
         }
     }
 
@@ -186,11 +200,11 @@ impl Recorder {
             ((MARKER_BYTES + status_bytes).next_multiple_of(16), wanted.start / 4 * 4..wanted.end.next_multiple_of(4));
         let times_start = (data_start + words.len()).next_multiple_of(8);
         let (mut times, mut period) = (times_start..times_start, 0.0);
-        let (buffer, index) = context.vital(|| {
+        let (readback, index) = context.vital(|| {
             let mut encoder = self.encode(context);
             let resolved = self.timer.as_mut().map(|timer| timer.resolve(&mut encoder));
             times.end += resolved.as_ref().map_or(0, |&(_, len, _)| len);
-            let buffer = self.readback(context, times.end);
+            let Readback { buffer, marker } = self.readback(context, times.end);
             if let Some((source, len @ 1.., tick)) = resolved {
                 encoder.copy_buffer_to_buffer(&source, 0, &buffer, times_start as u64, len as u64);
                 period = tick;
@@ -204,22 +218,21 @@ impl Recorder {
             {
                 encoder.copy_buffer_to_buffer(&source.raw, offset, &buffer, (data_start + done) as u64, len as u64);
             }
-            encoder.copy_buffer_to_buffer(&self.argument_buffer, 0, &buffer, 0, 4);
-            (buffer, context.queue.submit([encoder.finish()]))
+            encoder.copy_buffer_to_buffer(&self.argument_buffer, 4 * marker as u64, &buffer, 0, 4);
+            (Readback { buffer, marker }, context.queue.submit([encoder.finish()]))
         });
         context.check()?;
 
         let mapped = times.end as u64;
-        let mapping = Mapping::start(context, buffer.slice(..mapped), index);
+        let mapping = Mapping::start(context, readback.buffer.slice(..mapped), index);
         let data = data_start + wanted.start % 4..data_start + wanted.start % 4 + wanted.len();
         let spares = self.readbacks.clone();
         Ok(Arc::new(Submitted {
             context: context.clone(),
             mapping,
-            buffer,
+            readback,
             spares,
             mapped,
-            number: self.number,
             status_bytes,
             data,
             times,
@@ -231,10 +244,9 @@ impl Recorder {
 struct Submitted {
     context: Context,
     mapping: Arc<Mapping>,
-    buffer: wgpu::Buffer,
-    spares: Arc<Mutex<Vec<wgpu::Buffer>>>,
+    readback: Readback,
+    spares: Arc<Mutex<Vec<Readback>>>,
     mapped: u64,
-    number: u32,
     status_bytes: usize,
     /// Where the bytes that were read are in the buffer.
     data: Range<usize>,
@@ -258,9 +270,12 @@ impl Batch for Submitted {
     fn read(&self, visit: &mut dyn FnMut(&[u32], &[u8])) -> Result<()> {
         self.context.check()?;
         self.mapping.outcome().expect("the batch is done").clone()?;
-        let bytes =
-            self.buffer.get_mapped_range(..self.mapped).map_err(|error| Error::DeviceLost(error.to_string()))?;
-        if bytes[..4] != self.number.to_le_bytes() {
+        let bytes = self
+            .readback
+            .buffer
+            .get_mapped_range(..self.mapped)
+            .map_err(|error| Error::DeviceLost(error.to_string()))?;
+        if bytes[..4] != MARKERS[self.readback.marker].to_ne_bytes() {
             return Err(Error::DeviceLost(
                 "the driver stopped a batch of kernels before its end, perhaps for running too long".into(),
             ));
@@ -270,7 +285,7 @@ impl Batch for Submitted {
     }
 
     fn times(&self) -> Vec<Range<u64>> {
-        let Ok(bytes) = self.buffer.get_mapped_range(..self.mapped) else { return Vec::new() };
+        let Ok(bytes) = self.readback.buffer.get_mapped_range(..self.mapped) else { return Vec::new() };
         let nanoseconds = |ticks: &[u8; 8]| (u64::from_le_bytes(*ticks) as f64 * f64::from(self.period)) as u64;
         let (ticks, _) = bytes[self.times.clone()].as_chunks();
         ticks.as_chunks().0.iter().map(|[start, end]| nanoseconds(start)..nanoseconds(end)).collect()
@@ -280,12 +295,12 @@ impl Batch for Submitted {
 impl Drop for Submitted {
     fn drop(&mut self) {
         if matches!(self.mapping.outcome(), Some(Ok(()))) && self.context.check().is_ok() {
-            self.buffer.unmap();
+            self.readback.buffer.unmap();
             let mut spares = self.spares.lock();
             if spares.len() == MOST_SPARE_READBACKS {
                 spares.remove(0);
             }
-            spares.push(self.buffer.clone());
+            spares.push(self.readback.clone());
         }
     }
 }

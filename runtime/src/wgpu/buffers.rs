@@ -84,17 +84,18 @@ impl Drop for Memory {
     fn drop(&mut self) {
         let mut shelves = self.shelves.lock();
         for mut buffer in self.buffers.drain(..) {
-            let size = buffer.raw.size();
+            shelves.in_use -= buffer.raw.size();
             if *buffer.is_shared.get_mut() {
                 shelves.shared.retain(|other| *other != buffer.raw);
                 shelves.released.push(buffer);
-            } else if size <= MOST_POOLED as u64 {
+            } else if buffer.raw.size() <= shelves.room() {
                 buffer.was_used = true;
                 shelves.keep(buffer);
             } else {
                 shelves.released.push(buffer);
             }
         }
+        shelves.trim();
     }
 }
 
@@ -104,6 +105,8 @@ struct Shelves {
     by_size: FxHashMap<u64, (u64, Vec<Buffer>)>,
     returns: u64,
     bytes: u64,
+    /// The bytes of the buffers that views have.
+    in_use: u64,
     /// Buffers that have been let go, but that unsubmitted commands and cached bind groups may still name.
     released: Vec<Buffer>,
     /// The buffers of live views that the application uses too.
@@ -111,13 +114,21 @@ struct Shelves {
 }
 
 impl Shelves {
-    /// Adds `buffer`, and makes room by letting go of the sizes that have been out of use longest.
+    /// The most bytes to keep. An algorithm's temporaries are about as large as the views that it works on.
+    fn room(&self) -> u64 {
+        self.in_use.max(MOST_POOLED as u64)
+    }
+
     fn keep(&mut self, buffer: Buffer) {
         (self.bytes, self.returns) = (self.bytes + buffer.raw.size(), self.returns + 1);
         let (returned, buffers) = self.by_size.entry(buffer.raw.size()).or_default();
         *returned = self.returns;
         buffers.push(buffer);
-        while self.bytes > MOST_POOLED as u64 {
+    }
+
+    /// Lets go of the sizes that have been out of use longest, until there is room for the rest.
+    fn trim(&mut self) {
+        while self.bytes > self.room() {
             let stocked = self.by_size.values_mut().filter(|(_, buffers)| !buffers.is_empty());
             let Some(stale) = stocked.min_by_key(|(returned, _)| *returned).and_then(|shelf| shelf.1.pop()) else {
                 break;
@@ -161,6 +172,7 @@ impl Pool {
             return None;
         }
         self.created += 1;
+        self.shelves.lock().in_use += buffer.size();
         let buffers = SmallVec::inline([Buffer::new(buffer.clone(), self.created)]);
         Some(Memory { buffers, chunk: self.largest, shelves: self.shelves.clone() }).inspect(Memory::share)
     }
@@ -193,7 +205,9 @@ impl Pool {
         let chunk = if bytes <= self.largest { self.largest } else { self.chunk() };
         let mut memory = Memory { buffers: SmallVec::new(), chunk, shelves: self.shelves.clone() };
         for start in (0..bytes.max(1)).step_by(chunk) {
-            memory.buffers.push(self.buffer(context, chunk.min(bytes - start), (label, bytes))?);
+            let buffer = self.buffer(context, chunk.min(bytes - start), (label, bytes))?;
+            self.shelves.lock().in_use += buffer.raw.size();
+            memory.buffers.push(buffer);
         }
         Some(memory)
     }
@@ -213,7 +227,8 @@ impl WgpuQueue {
 
     fn empty_pool(&mut self) {
         let mut shelves = self.pool.shelves.lock();
-        *shelves = Shelves { shared: std::mem::take(&mut shelves.shared), ..Shelves::default() };
+        *shelves =
+            Shelves { shared: std::mem::take(&mut shelves.shared), in_use: shelves.in_use, ..Shelves::default() };
         drop(shelves);
         self.recorder.forget_bind_groups();
         // Freed buffers go only once the work that uses them is seen to be done. A failure shows at the next wait.

@@ -23,11 +23,18 @@ const HARDWARE: Tuning = Tuning {
     scan_run: 4,
     busy_groups: 1024,
 };
-/// On a processor each invocation costs more to start, and a few workgroups keep the threads busy.
-const SOFTWARE: Tuning = Tuning { for_run: 16, scan_run: 16, busy_groups: 16, ..HARDWARE };
+/// On a processor each invocation and each barrier costs more, and a few workgroups keep the threads busy.
+const SOFTWARE: Tuning = Tuning {
+    for_run: 16,
+    group: Group { threads: 64, subgroups: None },
+    reduce_run: 16,
+    scan_run: 16,
+    busy_groups: 16,
+    ..HARDWARE
+};
 /// In SwiftShader, which browsers fall back on, a barrier costs each invocation as much as dozens of items.
 const BROWSER_SOFTWARE: Tuning =
-    Tuning { group: Group { threads: 32, subgroups: None }, reduce_run: 16, most_steps: [32, 16], ..SOFTWARE };
+    Tuning { group: Group { threads: 32, subgroups: None }, most_steps: [32, 16], ..SOFTWARE };
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
 /// More bindings than this are not asked for.
 const MOST_BUFFERS: u32 = 128;
