@@ -1,16 +1,6 @@
 # Sourced: installs NVRTC, builds the mock driver of tests/cuda/mock, and points the environment at both.
-# NVRTC_VERSION is CUDA's major version.
 
-version="${NVRTC_VERSION:-13}"
-prefix="$PWD/target/nvrtc$version"
-export MOCK_NVRTC="${MOCK_NVRTC:-$prefix/lib/libnvrtc.so.$version}"
-if [ ! -e "$MOCK_NVRTC" ]; then
-    if ! command -v micromamba >/dev/null; then
-        echo "NVRTC is missing: put micromamba on PATH, or set MOCK_NVRTC to the path of libnvrtc.so.$version" >&2
-        exit 1
-    fi
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "cuda-nvrtc=$version"
-fi
+need_nvrtc
 
 # Kernels that g++ has built are kept until the mock changes.
 export MOCK_DIRECTORY="$PWD/target/mock-cuda/$(cat tests/cuda/mock/* | cksum | cut -d ' ' -f 1)"

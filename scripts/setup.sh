@@ -18,5 +18,19 @@ need_packages() {
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"
 }
 
+# Installs NVRTC, unless MOCK_NVRTC is its path. NVRTC_VERSION is CUDA's major version.
+need_nvrtc() {
+    local version="${NVRTC_VERSION:-13}"
+    local prefix="$PWD/target/nvrtc$version"
+    export MOCK_NVRTC="${MOCK_NVRTC:-$prefix/lib/libnvrtc.so.$version}"
+    if [ ! -e "$MOCK_NVRTC" ]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "NVRTC is missing: put micromamba on PATH, or set MOCK_NVRTC to the path of libnvrtc.so.$version" >&2
+            exit 1
+        fi
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "cuda-nvrtc=$version"
+    fi
+}
+
 # One choice of packages and features for every step, so that each crate is built once.
 everything=(--locked --workspace --all-features)

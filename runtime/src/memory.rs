@@ -9,7 +9,7 @@ use crate::bytes::{Bytes, Lattice};
 use crate::cpu::Pooled;
 use crate::ledger::{Access, Account, Touch};
 
-/// The most bytes that lie unused in the pool of a CPU or wgpu device.
+/// The bytes that the pool of a CPU or wgpu device may keep unused.
 pub(crate) const MOST_POOLED: usize = 1 << 29;
 
 pub(crate) enum Storage {
@@ -55,6 +55,12 @@ pub struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
+    /// Its first byte, if it is in the host's memory.
+    #[inline]
+    pub fn host_start(&self) -> Option<NonNull<u8>> {
+        NonNull::new(self.allocation.host_address()?.as_ptr().wrapping_add(self.bytes.start))
+    }
+
     /// The bytes from `offset` on, at most `len` of them.
     pub(crate) fn part(&self, offset: usize, len: usize) -> Self {
         let start = self.bytes.start + offset;

@@ -1,6 +1,6 @@
 //! The CPU's side of each pattern.
 //!
-//! A user's kernel is instantiated in one place, [`Evaluator::evaluate`], which maps a stretch of the range into a
+//! A user's kernel runs in [`Evaluator::evaluate`], which maps a stretch of the range into a
 //! buffer. Reductions and scans then work on that buffer while it is in the first-level cache, with code that
 //! depends only on the reducer.
 

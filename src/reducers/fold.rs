@@ -5,6 +5,8 @@ const LANES: usize = 64;
 const RUN: usize = 16;
 /// Larger accumulators do not fit in registers, so lanes would not help them.
 const LARGEST_IN_LANES: usize = 8;
+/// An array of larger ones could overflow the stack.
+const LARGEST_ON_STACK: usize = 256;
 
 /// Reduces a block of at most `LANES * RUN` items.
 #[inline(always)]
@@ -15,6 +17,13 @@ pub fn block<S, P: Copy>(
     lift: impl Fn(usize, &S) -> P,
     join: impl Fn(P, P) -> P,
 ) -> P {
+    if const { size_of::<P>() > LARGEST_ON_STACK } {
+        let mut tree = Pairwise::default();
+        for (first, run) in (0..).step_by(RUN).zip(items.chunks(RUN)) {
+            tree.push((first..).zip(run).fold(identity, |total, (at, source)| join(total, lift(at, source))), &join);
+        }
+        return tree.total(join).unwrap_or(identity);
+    }
     let mut lanes = [identity; LANES];
     if is_commutative && size_of::<P>() <= LARGEST_IN_LANES {
         if let Some(rows) = items.as_chunks::<LANES>().0.as_array::<RUN>() {

@@ -123,8 +123,8 @@ impl<T: Element, I: Position, R: Reduction<T, I>, const N: usize, B: Body<Input<
         let copies = View::<R::Partial>::allocate(self.device, self.label, [count * stride], false)?;
 
         let bins = |span: granum_runtime::Span| {
-            let start = span.allocation.host_address().expect("the device is the CPU").as_ptr();
-            Bins { start: start.wrapping_add(span.bytes.start), stride: if lanes == 1 { 0 } else { stride * size } }
+            let start = span.host_start().expect("the device is the CPU").as_ptr();
+            Bins { start, stride: if lanes == 1 { 0 } else { stride * size } }
         };
         let (own, others, iterations) = (&bins(target.span()), &bins(copies.span()), self.iterations(&launch, target));
         let (stretch, empty) = (items.div_ceil(stretches), reducer.empty());

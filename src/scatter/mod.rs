@@ -130,8 +130,7 @@ impl Device {
         if view.is_contiguous() {
             return call.run(route, view);
         }
-        let mut copy = View::allocate(self, view.label(), view.extents(), false)?;
-        copy.copy_from(view)?;
+        let mut copy = view.to_contiguous()?;
         call.run(route, &mut copy)?;
         view.copy_from(&copy)
     }

@@ -38,10 +38,8 @@ impl<T: Element, const N: usize> View<T, N> {
     /// The first element, if the host may use the view.
     pub(super) fn host_start(&self) -> Result<NonNull<u8>> {
         let span = self.span();
-        let memory = span.allocation.host_address().ok_or_else(|| Error::NotOnHost { view: self.label().into() })?;
-        self.device().0.check_poison(&span)?;
-        // SAFETY: the view starts inside its allocation, or at the end of it.
-        Ok(unsafe { memory.add(span.bytes.start) })
+        let start = span.host_start().ok_or_else(|| Error::NotOnHost { view: self.label().into() })?;
+        self.device().0.check_poison(&span).map(|()| start)
     }
 
     fn require_index(&self, index: [usize; N]) -> Result<()> {

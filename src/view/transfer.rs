@@ -22,6 +22,7 @@ impl<T: Element> View<T> {
     /// assert_eq!(x.to_vec()?, [3, 4, 8]);
     /// # Ok::<(), granum::Error>(())
     /// ```
+    #[track_caller]
     pub fn inclusive_scan<R: Reduction<T, Output = T>>(&mut self, reducer: R) -> Result<crate::Value<T>> {
         let items = self.alias();
         items.device().parallel_scan(
@@ -43,6 +44,7 @@ impl<T: Element> View<T> {
     /// assert_eq!((counts.to_vec()?, total.wait()?), (vec![0, 3, 4], 8));
     /// # Ok::<(), granum::Error>(())
     /// ```
+    #[track_caller]
     pub fn exclusive_scan<R: Reduction<T, Output = T>>(&mut self, reducer: R) -> Result<crate::Value<T>> {
         // A scan's first kernel is done with an element before its second writes it, and the same thread does both.
         let items = self.alias();

@@ -12,7 +12,7 @@ pub(crate) use runner::*;
 
 /// A device like `device` whose precision is exact.
 pub async fn exact_twin(device: &Device) -> Result<Device> {
-    let options = DeviceOptions::default().precision(Precision::Exact).backend(device.info().backend);
+    let options = DeviceOptions::from_env()?.precision(Precision::Exact).backend(device.info().backend);
     Device::request_with(&options.baseline(device.info().name.contains("baseline"))).await
 }
 

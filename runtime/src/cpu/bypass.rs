@@ -96,7 +96,7 @@ impl<'a> Bypass<'a> {
             let detours = &mut self.replaced.iter().map(detour).collect::<SmallVec<_, 4>>()[..];
             let firsts = &self.fetched.iter().map(|rows| rows.position(&index)).collect::<SmallVec<_, 4>>()[..];
             let row = items.start..items.start + items.len().min(region.range(last).end - index[last]);
-            // The blocks after the first start on cache lines.
+            // A short first block brings the others of the first view onto cache lines, if its elements allow.
             let size = self.replaced[0].element_size;
             let mut len = self.block - (detours[0].view.addr() + detours[0].first * size) % LINE / size;
             while items.start < row.end {
@@ -123,7 +123,7 @@ impl<'a> Bypass<'a> {
 impl<'a> Rows<'a> {
     fn of(Usage { view, footprint, .. }: Usage<'a>, rank: usize) -> Option<Self> {
         let offsets = footprint.offsets.iter().max().filter(|offsets| offsets.len() == rank)?;
-        let start = view.span.allocation.host_address()?.as_ptr().wrapping_add(view.span.bytes.start);
+        let start = view.span.host_start()?.as_ptr();
         Some(Self { start, strides: view.strides, offsets, element_size: view.element_size })
     }
 

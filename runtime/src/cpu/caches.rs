@@ -7,8 +7,8 @@ use super::memory::LINE;
 /// No last level of cache is smaller.
 const SMALLEST: usize = 4 << 20;
 
-/// Whether `bytes` are more than all threads can keep in cache, on a processor where Granum then manages the caches
-/// itself. Those are AMD's: on many of Intel's, one core's stores are slower if they go past the caches.
+/// Whether `bytes` are more than all threads can keep in cache, on a processor where sequential accesses then gain from
+/// help. Those are AMD's: on many of Intel's, one core writes a stream more slowly if it goes past the caches.
 #[inline]
 pub fn are_exceeded(bytes: usize) -> bool {
     static LAST_LEVEL: LazyLock<Option<Cache>> = LazyLock::new(Cache::last_level);
@@ -41,6 +41,8 @@ impl Cache {
 pub struct PastCaches;
 
 impl PastCaches {
+    /// Copies `len` bytes.
+    ///
     /// # Safety
     /// As for `copy_nonoverlapping`, and nothing else may use the target until `self` is dropped.
     #[inline(always)]

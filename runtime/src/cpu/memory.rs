@@ -26,7 +26,7 @@ unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     pub fn zeroed(size: usize) -> Option<Self> {
-        // Asking for the alignment would make the allocator write the zeros, where now it takes fresh pages.
+        // Asking for the alignment would make the allocator write the zeros instead of taking fresh pages.
         let layout = Layout::from_size_align(size.checked_add(LINE)?, 1).ok()?;
         // SAFETY: the size is not zero.
         let block =
@@ -83,9 +83,7 @@ fn address(span: &Span) -> NonNull<[u8]> {
         "the span is in its allocation"
     );
     assert!(span.lattice.is_none(), "the span has no gaps");
-    let start = span.allocation.host_address().expect("the span is in the host's memory");
-    // SAFETY: the offset is within the allocation.
-    NonNull::slice_from_raw_parts(unsafe { start.add(span.bytes.start) }, span.bytes.len())
+    NonNull::slice_from_raw_parts(span.host_start().expect("the span is in the host's memory"), span.bytes.len())
 }
 
 /// # Safety

@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 pub use abort::{Failure, Progress, alone};
 pub use bypass::{Bypass, Detour};
+pub use caches::PastCaches;
 pub use memory::prefer_huge_pages;
 pub(crate) use memory::{HostMemory, bytes, bytes_mut, copy, fill_pieces};
 pub(crate) use pool::{Pool, Pooled};

@@ -26,15 +26,14 @@ impl Pool {
     /// At least `size` bytes, if there is room even after the pool has given up what it holds.
     #[inline]
     pub fn take(&self, size: usize, zeroed: bool) -> Option<Pooled> {
-        let loan = |memory, home| Pooled { memory: ManuallyDrop::new(memory), home };
-        if size < SMALLEST || cfg!(target_family = "wasm") {
-            return HostMemory::zeroed(size).map(|memory| loan(memory, Weak::new()));
-        }
-        let memory = self.spare(size, zeroed).or_else(|| HostMemory::zeroed(size)).or_else(|| {
+        let is_pooled = size >= SMALLEST && cfg!(not(target_family = "wasm"));
+        let spare = if is_pooled { self.spare(size, zeroed) } else { None };
+        let memory = spare.or_else(|| HostMemory::zeroed(size)).or_else(|| {
             self.0.lock().clear();
             HostMemory::zeroed(size)
-        });
-        memory.map(|memory| loan(memory, Arc::downgrade(&self.0)))
+        })?;
+        let home = if is_pooled { Arc::downgrade(&self.0) } else { Weak::new() };
+        Some(Pooled { memory: ManuallyDrop::new(memory), home })
     }
 
     fn spare(&self, size: usize, zeroed: bool) -> Option<HostMemory> {
@@ -43,6 +42,7 @@ impl Pool {
         let mut spare = spares.remove(position);
         drop(spares);
         if zeroed {
+            let _outside = crate::graph::suspend();
             fill_pieces(&mut spare.bytes_mut()[..size], 1, &|_, piece| piece.fill(0));
         }
         Some(spare)

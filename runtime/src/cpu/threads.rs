@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::{Failure, HAS_THREADS, Progress, alone};
 
@@ -46,8 +47,15 @@ pub fn spread(
     if !HAS_THREADS || tasks.min(workers) <= 1 {
         return alone(|progress| worker(&mut (0..tasks), &team, progress));
     }
-    let failures = Mutex::new(Vec::new());
+    let (failures, members) = (Mutex::new(Vec::new()), Mutex::new(SmallVec::<_, 16>::new()));
     let work = || {
+        // A kernel that waits in rayon can be handed this work, and must not then wait for its own task.
+        let (mut joined, this) = (members.lock(), rayon::current_thread_index());
+        if joined.contains(&this) {
+            return;
+        }
+        joined.push(this);
+        drop(joined);
         let take = || {
             Some(team.next.fetch_add(1, Ordering::Relaxed))
                 .filter(|&task| task < tasks && !team.has_failed.load(Ordering::Relaxed))

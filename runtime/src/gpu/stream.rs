@@ -126,17 +126,20 @@ impl Gpu {
 
     /// Submits the open batch, if it has anything.
     pub fn start(&self) -> Result<()> {
-        let mut stream = self.lock()?;
-        if stream.open.is_empty() { Ok(()) } else { self.submit(&mut stream, None).map(drop) }
+        self.started().map(drop)
     }
 
-    /// Submits the open batch, and gives the back end's queue to `visit` if it is a `Q`.
-    pub fn with_queue<Q: Queue, T>(&self, visit: impl FnOnce(&mut Q) -> T) -> Result<Option<T>> {
+    fn started(&self) -> Result<MutexGuard<'_, Stream>> {
         let mut stream = self.lock()?;
         if !stream.open.is_empty() {
             self.submit(&mut stream, None)?;
         }
-        Ok((&mut *stream.queue as &mut dyn Any).downcast_mut().map(visit))
+        Ok(stream)
+    }
+
+    /// Submits the open batch, and gives the back end's queue to `visit` if it is a `Q`.
+    pub fn with_queue<Q: Queue, T>(&self, visit: impl FnOnce(&mut Q) -> T) -> Result<Option<T>> {
+        Ok((&mut *self.started()?.queue as &mut dyn Any).downcast_mut().map(visit))
     }
 
     /// Submits the open batch, and has `observer` told of later dispatches. `set_timing` gets the back end's queue.
@@ -145,10 +148,7 @@ impl Gpu {
         observer: Option<Arc<dyn Observer>>,
         set_timing: impl FnOnce(&mut dyn Any) -> Result<T>,
     ) -> Result<T> {
-        let mut stream = self.lock()?;
-        if !stream.open.is_empty() {
-            self.submit(&mut stream, None)?;
-        }
+        let mut stream = self.started()?;
         stream.observer = observer;
         set_timing(&mut *stream.queue)
     }

@@ -65,7 +65,7 @@ impl Device {
     }
 
     /// Fails unless the device can run workgroups of `threads`.
-    pub fn require_workgroups(&self, label: &str, threads: u32) -> Result<()> {
+    fn require_workgroups(&self, label: &str, threads: u32) -> Result<()> {
         let reason = match self.workgroup_limits() {
             None => "raw workgroups exist only on a GPU, and this device is the CPU; teams run on both".into(),
             Some(limits) if (1..=limits.threads).contains(&threads) => return Ok(()),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::ptr::NonNull;
 use std::sync::OnceLock;
 
 use granum_runtime::cpu::{Team, prefetch_bytes};
@@ -25,9 +26,7 @@ unsafe impl Sync for Target {}
 
 impl Target {
     pub fn of<T: Element>(view: &View<T>) -> Self {
-        let span = view.span();
-        let memory = span.allocation.host_address().map_or(std::ptr::null_mut(), |start| start.as_ptr());
-        let (start, size) = (memory.wrapping_add(span.bytes.start), T::LAYOUT.size);
+        let (start, size) = (view.span().host_start().map_or(std::ptr::null_mut(), NonNull::as_ptr), T::LAYOUT.size);
         Self { start, len: view.len(), size, step: view.strides()[0] * size }
     }
 

@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use granum_runtime::cpu::PastCaches;
+
 use super::crew::Crew;
 use super::rows::{RawRows, Rows};
 use super::survey::Digit;
@@ -104,6 +106,7 @@ impl<'a, W: Word, V: Element> Buffers<'a, W, V> {
         let (mut keys, mut values) = (vec![W::default(); slots], vec![0; slots * V::LAYOUT.size]);
         let buffers = Rows::<W, V>::new(&mut keys, &mut values).raw();
         let mut ends: Vec<_> = self.starts.iter().map(|start| start + self.phase).collect();
+        let stores = &PastCaches;
         // SAFETY: a digit is below its radix, and only rows that the piece has are flushed.
         unsafe {
             for row in 0..len {
@@ -112,14 +115,13 @@ impl<'a, W: Word, V: Element> Buffers<'a, W, V> {
                 *ends.get_unchecked_mut(value) = end + 1;
                 buffers.put(value * Self::ROWS + end % Self::ROWS, key, piece, row);
                 if (end + 1) % Self::ROWS == 0 {
-                    self.flush(buffers, value, end + 1 - Self::ROWS..end + 1);
+                    self.flush(stores, buffers, value, end + 1 - Self::ROWS..end + 1);
                 }
             }
             for (value, &end) in ends.iter().enumerate() {
-                self.flush(buffers, value, end - end % Self::ROWS..end);
+                self.flush(stores, buffers, value, end - end % Self::ROWS..end);
             }
         }
-        finish_streaming();
     }
 
     /// Writes out the buffer of the digit `value`, which stands for the `phased` positions.
@@ -127,45 +129,21 @@ impl<'a, W: Word, V: Element> Buffers<'a, W, V> {
     /// # Safety
     /// Those of the positions that are not before the digit's start must be the piece's.
     #[inline(always)]
-    unsafe fn flush(&self, buffers: RawRows<W, V>, value: usize, phased: Range<usize>) {
+    unsafe fn flush(&self, stores: &PastCaches, buffers: RawRows<W, V>, value: usize, phased: Range<usize>) {
         let first = phased.start.max(self.starts[value] + self.phase);
         let (slot, row, len) = (value * Self::ROWS + first - phased.start, first - self.phase, phased.end - first);
         let copy = |from: *mut u8, to: *mut u8, size: usize| {
             // SAFETY: the slots are in the digit's buffer, and the caller vouches for the rows.
             unsafe {
                 let (from, to) = (from.add(slot * size), to.add(row * size));
-                if len == Self::ROWS { stream(from, to, Self::ROWS * size) } else { to.copy_from(from, len * size) }
+                if len == Self::ROWS {
+                    stores.copy(from, to, Self::ROWS * size)
+                } else {
+                    to.copy_from(from, len * size)
+                }
             }
         };
         copy(buffers.keys.cast(), self.to.keys.cast(), size_of::<W>());
         copy(buffers.values, self.to.values, V::LAYOUT.size);
     }
-}
-
-/// Copies `len` bytes. Whole cache lines go past the caches where the processor can, which spares reading them first.
-///
-/// # Safety
-/// As for `copy_nonoverlapping`. The thread must call [`finish_streaming`] before anything uses the bytes.
-#[inline(always)]
-unsafe fn stream(from: *const u8, to: *mut u8, len: usize) {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    if (to.addr() | len).is_multiple_of(64) {
-        use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
-        for at in (0..len).step_by(16) {
-            // SAFETY: the bytes are the caller's, and the target is aligned.
-            unsafe { _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast())) };
-        }
-        return;
-    }
-    // SAFETY: the caller's promise is the same.
-    unsafe { to.copy_from_nonoverlapping(from, len) }
-}
-
-#[inline(always)]
-fn finish_streaming() {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    // SAFETY: every x86-64 has SSE.
-    unsafe {
-        std::arch::x86_64::_mm_sfence()
-    };
 }
