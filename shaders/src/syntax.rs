@@ -78,6 +78,7 @@ pub enum Operator {
     Le,
     Gt,
     Ge,
+    Cmp,
 }
 
 /// An expression or a statement.

@@ -166,8 +166,98 @@ async fn patterns_and_texts_compare_what_they_are(device: &Device) -> Result<()>
     Ok(())
 }
 
+#[host_device]
+fn describe(weights: &[u32]) -> u32 {
+    match weights {
+        [] => 0,
+        [only] => *only,
+        [first, .., last] => 100 * first + last,
+    }
+}
+
+#[host_device]
+fn compare(a: &[u32], b: &[u32]) -> (bool, bool) {
+    (a == b, a < b)
+}
+
+async fn slices_have_their_own_lengths(device: &Device) -> Result<()> {
+    same_as_rust!(device, 0..6, |n: u32| {
+        let (short, mut long) = ([n, 2], [n, 2, 3, 4]);
+        long[3] += n;
+        let chosen: &[u32] = if n > 3 {
+            &short
+        } else if n > 0 {
+            &long
+        } else {
+            &[7]
+        };
+        let measures =
+            (chosen.len(), chosen[chosen.len() - 1], chosen.iter().rev().fold(0, |sum, item| 10 * sum + item));
+        (measures, [describe(&[]), describe(&[n]), describe(&long)], [compare(&short, &long), compare(&long, &short)])
+    });
+    Ok(())
+}
+
+#[allow(clippy::needless_late_init)]
+async fn writes_reach_temporaries_and_arrays_of_options(device: &Device) -> Result<()> {
+    same_as_rust!(device, 1..3, |n: u32| {
+        let mut slots: [Option<u32>; 3] = std::array::from_fn(|k| (k > 0).then(|| 6 / n));
+        if let Some(value) = &mut slots[1] {
+            *value += 1;
+        }
+        let taken = slots[2].take();
+        let mut bumped = 0;
+        if let Some(ref mut cell) = Some(Cell(n)) {
+            cell.bump();
+            bumped = cell.value();
+        }
+        let (cell, quotient) = (Cell(n), [n, 1]);
+        let picked;
+        if n < 5 {
+            picked = &quotient[(6 / n) as usize % 2];
+            bumped += 1;
+        } else {
+            abort("n is small");
+        }
+        (slots, taken, bumped, *picked, Some(&cell).filter(|cell| cell.0 > 1).is_some())
+    });
+    Ok(())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+struct Total(f32);
+
+impl Eq for Total {}
+
+#[host_device]
+impl Ord for Total {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.total_cmp(&other.0)
+    }
+}
+
+#[host_device]
+impl PartialOrd for Total {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+async fn an_order_can_be_written_as_cmp(device: &Device) -> Result<()> {
+    same_as_rust!(device, [-0.0, 0.0, f32::NAN], |x: f32| (Total(x).cmp(&Total(0.0)), Total(x) < Total(0.0)));
+    Ok(())
+}
+
 #[derive(Clone, Copy, Element)]
 struct Metres(f32);
+
+impl std::ops::Deref for Metres {
+    type Target = f32;
+
+    fn deref(&self) -> &f32 {
+        &self.0
+    }
+}
 
 impl PartialEq<f32> for Metres {
     fn eq(&self, other: &f32) -> bool {
@@ -176,7 +266,7 @@ impl PartialEq<f32> for Metres {
 }
 
 #[derive(Clone, Copy, PartialEq, Element)]
-struct Descending<T>(T);
+struct Descending<T: Copy>(T);
 
 #[host_device]
 impl<T: Real> PartialOrd for Descending<T> {
@@ -197,6 +287,7 @@ async fn what_a_trace_cannot_follow_is_refused(device: &Device) -> Result<()> {
     same_as_rust!(device, [0.0, 2.0], |x: f32| (Descending(x) < Descending(1.0), Descending(x) == Descending(2.0)));
     let nested = refusal(map(device, &[2.0f32], kernel!(|x| (Descending(x), 0) < (Descending(1.0), 0))).await);
     assert!(nested.contains("`impl PartialOrd for Descending`") && nested.contains("bounds on the type"), "{nested}");
+    assert!(refusal(map(device, &[Metres(2.0)], kernel!(|length: Metres| *length)).await).contains("`Deref`"));
     let qualified = refusal(map(device, &[4], kernel!(|n| own::max(n, 9))).await);
     assert!(qualified.contains("`max` is a host function"), "{qualified}");
     Ok(())
@@ -210,5 +301,8 @@ on_every_device!(
     closures_and_iterators_come_out_of_branches,
     a_mutating_method_goes_through_index_mut,
     patterns_and_texts_compare_what_they_are,
+    slices_have_their_own_lengths,
+    writes_reach_temporaries_and_arrays_of_options,
+    an_order_can_be_written_as_cmp,
     what_a_trace_cannot_follow_is_refused,
 );

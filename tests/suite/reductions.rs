@@ -290,3 +290,16 @@ fn the_number_of_threads_does_not_change_the_bits() {
         [1, 2, 7].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run));
     assert!(others.iter().all(|other| *other == one));
 }
+
+#[cfg(all(debug_assertions, not(target_family = "wasm")))]
+#[test]
+fn a_large_accumulator_fits_a_threads_stack() -> Result<()> {
+    let device = Device::with_options(&granum::DeviceOptions::default().backend(granum::Backend::Cpu))?;
+    let one_hot = kernel!(|i: usize| {
+        let mut counts = [0u32; 4096];
+        counts[i % 7] = 1;
+        counts
+    });
+    assert_eq!(device.parallel_reduce("counts", 0..100, Sum, one_hot)?.wait()?[..8], [15, 15, 14, 14, 14, 14, 14, 0]);
+    Ok(())
+}

@@ -3,16 +3,20 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Fields, Ident, Result, Type};
+use syn::{Data, DeriveInput, Error, Fields, GenericParam, Ident, Result, Type, TypeParamBound};
 
 use crate::body::private;
 
 /// The operators that generic code can find at trace time, with the right operands to look for.
 const OPERATORS: [(&str, &str); 3] = [
-    ("Add Sub Mul Div Rem BitAnd BitOr BitXor AddAssign SubAssign MulAssign DivAssign Eq Lt", "Self"),
+    ("Add Sub Mul Div Rem BitAnd BitOr BitXor AddAssign SubAssign MulAssign DivAssign Eq Lt Cmp", "Self"),
     ("Mul Div MulAssign DivAssign", "f32 f64"),
     ("Neg Not", "()"),
 ];
+
+/// Traits that every number has.
+const COMMON_BOUNDS: [&str; 9] =
+    ["Clone", "Copy", "Debug", "Default", "Element", "PartialEq", "PartialOrd", "Send", "Sync"];
 
 /// A struct, or one variant of an enum.
 struct Variant<'a> {
@@ -92,14 +96,18 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-/// Instances of the type for one float and one integer, if it has type parameters and they have no bounds.
+/// Instances of a generic type for a few numbers, if its bounds are sure to allow them.
 fn instances(DeriveInput { ident, generics, .. }: &DeriveInput) -> impl Iterator<Item = TokenStream> {
-    let (count, is_bare) = (generics.params.len(), |param: &&syn::TypeParam| param.bounds.is_empty());
-    let is_open =
-        count > 0 && generics.type_params().filter(is_bare).count() == count && generics.where_clause.is_none();
-    [quote!(f32), quote!(u32)].into_iter().filter(move |_| is_open).map(move |number| {
-        let arguments = std::iter::repeat_n(number, count);
-        quote!(#ident<#(#arguments),*>)
+    let is_common = |bound: &TypeParamBound| COMMON_BOUNDS.contains(&bound.to_token_stream().to_string().as_str());
+    let is_open = generics.type_params().next().is_some() && generics.where_clause.is_none();
+    [quote!(f32), quote!(f64), quote!(u32)].into_iter().filter(move |_| is_open).filter_map(move |number| {
+        let argument = |param: &GenericParam| match param {
+            GenericParam::Type(param) if param.bounds.iter().all(is_common) => Some(number.clone()),
+            GenericParam::Const(param) if param.ty.to_token_stream().to_string() == "usize" => Some(quote!(2)),
+            _ => None,
+        };
+        let arguments = generics.params.iter().map(argument).collect::<Option<Vec<_>>>()?;
+        Some(quote!(#ident<#(#arguments),*>))
     })
 }
 
@@ -127,8 +135,9 @@ fn declaration(input: &DeriveInput, variants: &[TokenStream]) -> TokenStream {
             comparisons: &[#(__granum::HostComparison {
                 describe: <#compared as __granum::Element>::describe,
                 compare: |op, a, b| match op {
-                    Operator::Eq => (&&Comparison::<#compared, false>(PhantomData)).compare(a, b),
-                    _ => (&&Comparison::<#compared, true>(PhantomData)).compare(a, b),
+                    Operator::Eq => (&&Comparison::<#compared, { Operator::Eq as u8 }>(PhantomData)).compare(a, b),
+                    Operator::Lt => (&&Comparison::<#compared, { Operator::Lt as u8 }>(PhantomData)).compare(a, b),
+                    _ => (&&Comparison::<#compared, { Operator::Cmp as u8 }>(PhantomData)).compare(a, b),
                 },
             }),*],
         }

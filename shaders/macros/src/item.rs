@@ -187,6 +187,7 @@ fn trait_impl(mut block: ItemImpl) -> Result<TokenStream> {
         "Default" | "Clone" | "Copy" | "Eq" => return Ok(quote!(#block)),
         "PartialEq" => Some("Eq"),
         "PartialOrd" => Some("Lt"),
+        "Ord" => Some("Cmp"),
         name => OPERATORS.contains(&name.trim_end_matches("Assign")).then_some(name),
     };
     let (attributes, ty, (generics, _, bounds)) = (&block.attrs, &block.self_ty, block.generics.split_for_impl());
@@ -199,10 +200,12 @@ fn trait_impl(mut block: ItemImpl) -> Result<TokenStream> {
             continue;
         }
         let (method, hide) = (&f.sig.ident, twin_attributes(&f.attrs));
-        if matches!(operator, Some("Eq" | "Lt")) && method != "eq" && method != "partial_cmp" {
+        if matches!(operator, Some("Eq" | "Lt" | "Cmp"))
+            && !["eq", "partial_cmp", "cmp"].iter().any(|own| method == own)
+        {
             return Err(Error::new_spanned(
                 method,
-                "kernels compare through `eq` and `partial_cmp` alone; remove this method",
+                "kernels compare through `eq`, `partial_cmp` and `cmp` alone; remove this method",
             ));
         }
         let marked = Marked::new(Target::HostDevice, &f.attrs, &f.sig, &f.block)?;

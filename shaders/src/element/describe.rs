@@ -57,7 +57,14 @@ pub enum Kind {
     Enum(&'static Adt),
 }
 
-/// The host's `==` and `partial_cmp` for one type.
+impl Kind {
+    /// The declaration, if it is a struct or an enum.
+    pub fn adt(self) -> Option<&'static Adt> {
+        if let Self::Struct(adt) | Self::Enum(adt) = self { Some(adt) } else { None }
+    }
+}
+
+/// The host's `==`, `partial_cmp` and `cmp` for one type.
 pub struct HostComparison {
     /// The type.
     pub describe: fn() -> Type,

@@ -7,12 +7,12 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::{Place, Traced, Tracer, Val};
-use crate::element::{HostComparison, Kind, ORDERING, Type};
+use crate::element::{Adt, HostComparison, Kind, ORDERING, Type};
 use crate::ir::{Scalar, Value};
 use crate::syntax::Operator;
 use crate::twin::FunctionSource;
 
-const MOST_SAMPLES: usize = 48;
+const MOST_SAMPLES: usize = 64;
 
 /// How one value compares with another.
 #[derive(Clone, Copy)]
@@ -59,6 +59,23 @@ impl Tracer {
         Ok((Self::plain_variant(&ORDERING, tag), self.b.or(at_most, greater)))
     }
 
+    /// `a.cmp(b)`
+    pub(super) fn total_ordering(&mut self, a: &Val, b: &Val) -> Traced {
+        let operands = [self.owned(a.clone())?, self.owned(b.clone())?];
+        if let Some(source) = self.overload(Operator::Cmp, &operands) {
+            return self.call(Rc::new(source()), operands.map(|value| Val::reference(Place::Value(value))).to_vec());
+        }
+        if let Some(adt) = operands[0].adt().filter(|adt| !adt.comparisons.iter().all(orders_agree)) {
+            return self.refuse_unmarked("Ord", adt);
+        }
+        self.ordering(a, b).map(|(ordering, _)| ordering)
+    }
+
+    fn refuse_unmarked<T>(&self, name: &str, adt: &Adt) -> Traced<T> {
+        let bounds = if adt.comparisons.len() > 1 { ", and put its bounds on the type itself" } else { "" };
+        self.refuse(format_args!("`impl {name} for {}` is host-only; mark it `#[host_device]`{bounds}", adt.name))
+    }
+
     fn marked_order(
         &mut self,
         family: Operator,
@@ -87,19 +104,12 @@ impl Tracer {
             return self.marked_order(family, source, &a, &b, false);
         }
         let name = if family == Operator::Eq { "PartialEq" } else { "PartialOrd" };
-        match [&a, &b].map(|value| {
-            if let Val::Compound(Kind::Struct(adt) | Kind::Enum(adt), _) = value { Some(adt) } else { None }
-        }) {
+        match [a.adt(), b.adt()] {
             _ if matches!(a, Val::Absent) || matches!(b, Val::Absent) => {}
             [Some(adt), Some(other)] if adt.name == other.name => {
                 for host in adt.comparisons {
                     if !self.is_derived(family, host)? {
-                        let bounds =
-                            if adt.comparisons.len() > 1 { ", and put its bounds on the type itself" } else { "" };
-                        return self.refuse(format_args!(
-                            "`impl {name} for {}` is host-only; mark it `#[host_device]`{bounds}",
-                            adt.name
-                        ));
+                        return self.refuse_unmarked(name, adt);
                     }
                 }
             }
@@ -138,7 +148,13 @@ impl Tracer {
                 }
             }
             _ => {
-                steps = a.parts().iter().zip(b.parts()).map(|(a, b)| self.order(family, a, b)).collect::<Traced<_>>()?
+                steps =
+                    a.parts().iter().zip(b.parts()).map(|(a, b)| self.order(family, a, b)).collect::<Traced<_>>()?;
+                let (left, right) = (a.parts().len(), b.parts().len());
+                steps.push(Order {
+                    less: self.b.bool(left < right),
+                    equal: self.b.bool(left == right || matches!(a, Val::Absent) || matches!(b, Val::Absent)),
+                });
             }
         }
         Ok(steps.into_iter().fold(same, |so_far, next| {
@@ -170,15 +186,24 @@ impl Tracer {
     }
 }
 
-/// Stored values of `ty`: zero, and then each with a single scalar changed, by much and by little.
+/// Whether the `host`'s `cmp` is not seen to differ from its `partial_cmp`.
+fn orders_agree(host: &HostComparison) -> bool {
+    let samples = samples(&(host.describe)());
+    samples.iter().all(|sample| {
+        let [total, partial] = [Operator::Cmp, Operator::Lt].map(|op| (host.compare)(op, &samples[0], sample));
+        total.is_none() || total == partial
+    })
+}
+
+/// Stored values of `ty`: zero, and then each with a single scalar changed, by much, by little and in its sign.
 fn samples(ty: &Type) -> Vec<Vec<u8>> {
     let zero = vec![0; ty.layout.size];
     let mut found = vec![zero.clone()];
     match ty.parts() {
         Err(scalar) => {
             let one = if scalar.is_float() { scalar.float_bits(1.0) } else { 1 };
-            let others = [one, if scalar.is_float() { one + 1 } else { scalar.mask() }];
-            found.extend(others.map(|bits| bits.to_le_bytes()[..scalar.size()].to_vec()));
+            let others = if scalar.is_float() { &[one, one + 1, scalar.sign_bit()][..] } else { &[one, scalar.mask()] };
+            found.extend(others.iter().map(|bits| bits.to_le_bytes()[..scalar.size()].to_vec()));
         }
         Ok((kind, parts)) => {
             let is_enum = matches!(kind, Kind::Enum(_));

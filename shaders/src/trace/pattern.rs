@@ -15,6 +15,15 @@ pub struct Way {
     bindings: Vec<(Local, Binding, Place)>,
 }
 
+fn is_rest(pattern: &Pat) -> bool {
+    matches!(pattern, Pat::Rest | Pat::Bind(_, _, Pat::Rest))
+}
+
+/// Whether a slice's pattern with these `parts` can match `len` items.
+fn can_cover(parts: &[Pat], len: usize) -> bool {
+    if parts.iter().any(is_rest) { parts.len() <= len + 1 } else { parts.len() == len }
+}
+
 impl Tracer {
     /// The ways in which `place` can match, in the order in which Rust tries them.
     pub(super) fn alternatives(&mut self, pattern: &'static Pat, place: &Place) -> Traced<Vec<Way>> {
@@ -82,6 +91,11 @@ impl Tracer {
     fn compound_ways(&mut self, pattern: &'static Pat, mut place: Place, by_reference: bool) -> Traced<Vec<Way>> {
         let (mut condition, mut names) = (self.b.bool(true), &[][..]);
         match (pattern, place.shape()) {
+            _ if place.is_uneven() => return self.refuse_uneven(),
+            (Pat::Parts(parts), Some((Kind::Array, len))) if !can_cover(parts, len) => {
+                self.declare_deferred(pattern);
+                return Ok(vec![Way { condition: self.b.bool(false), bindings: Vec::new() }]);
+            }
             (Pat::Positional(name, _) | Pat::Named(name, _), Some((Kind::Enum(adt), _))) => {
                 let (position, tag) = (self.variant_position(adt, name)?, self.part(&place, 0));
                 let tag = self.load(&tag).and_then(|tag| self.scalar(tag))?;
@@ -110,7 +124,7 @@ impl Tracer {
             Pat::Parts(patterns) | Pat::Positional(_, patterns) => {
                 let mut position = 0;
                 for pattern in patterns {
-                    if let Pat::Rest | Pat::Bind(_, _, Pat::Rest) = pattern {
+                    if is_rest(pattern) {
                         let skipped = position..position + len + 1 - patterns.len();
                         position = skipped.end;
                         parts.push((pattern, Place::Items(skipped.map(|i| self.part(&place, i)).collect())));

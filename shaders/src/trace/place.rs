@@ -13,6 +13,9 @@ use crate::syntax::At;
 /// An array up to this long is indexed by selecting among its items, which keeps it in registers.
 pub(super) const SELECTED_LEN: usize = 8;
 
+/// Why a value can have another type than rustc gave it.
+pub(super) const NO_DEREF: &str = "kernels do not follow `Deref`; name the field";
+
 /// Where a value is.
 #[derive(Clone)]
 pub enum Place {
@@ -71,6 +74,15 @@ impl Place {
         }
     }
 
+    /// Whether it is a slice whose length is known only at run time, because it was chosen from several.
+    pub(super) fn is_uneven(&self) -> bool {
+        let is_slice = |option: &Self| option.is_uneven() || matches!(option.shape(), Some((Kind::Array, _)));
+        match self {
+            Self::Choice(_, options) => options.first().is_some_and(is_slice) && self.shape().is_none(),
+            _ => false,
+        }
+    }
+
     /// What kind of compound value is here, and how many parts it has.
     pub(super) fn shape(&self) -> Option<(Kind, usize)> {
         match self {
@@ -81,7 +93,13 @@ impl Place {
             }
             Self::Memory(_, _, Type { shape: Shape::Fields(kind, fields), .. }) => Some((*kind, fields.len())),
             Self::Deferred(_, place) => place.get()?.shape(),
-            Self::Choice(_, options) => options.first()?.shape(),
+            Self::Choice(_, options) => {
+                let shape = options.first()?.shape()?;
+                options[1..]
+                    .iter()
+                    .all(|other| other.shape().is_none_or(|(_, len)| len == shape.1) && !other.is_uneven())
+                    .then_some(shape)
+            }
             Self::Items(items) => Some((Kind::Array, items.len())),
             _ => None,
         }
@@ -125,6 +143,9 @@ impl Tracer {
             Place::Memory(region, at, Type { shape: Shape::Array(item, _), .. }) => {
                 let offset = self.b.mul(index, item.layout.size as u64);
                 Place::Memory(*region, self.b.add(*at, offset), Type::clone(item))
+            }
+            Place::Cell(Cell::Fields(_, cells), outer) => {
+                self.item(&Place::Items(cells.iter().map(|cell| Place::Cell(cell.clone(), *outer)).collect()), index)
             }
             Place::Value(_) if let Some(position) = self.b.constant(index) => self.part(place, position as usize),
             Place::Value(array) if array.parts().len() > SELECTED_LEN && array.is_data() => {
@@ -205,6 +226,22 @@ impl Tracer {
         self.either(is_last, &mut |t, taken| if taken { body(t, last) } else { t.each_option(selector, earlier, body) })
     }
 
+    /// The `usize` length of the array or slice at `place`.
+    pub(super) fn slice_len(&mut self, place: &Place) -> Traced<Option<Value>> {
+        match (place, place.shape()) {
+            (_, Some((Kind::Array, len))) => Ok(Some(self.b.literal(Scalar::USIZE, len as u64))),
+            (Place::Choice(selector, options), _) if place.is_uneven() => {
+                let mut len = |t: &mut Self, option: &Place| Ok(t.slice_len(option)?.map_or(Val::Absent, Val::Scalar));
+                self.each_option(*selector, options, &mut len).and_then(|len| self.scalar(len)).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub(super) fn refuse_uneven<T>(&self) -> Traced<T> {
+        self.refuse("a slice that is chosen from several lengths can only be indexed, measured and looped over")
+    }
+
     /// Reads `place`.
     pub fn load(&mut self, place: &Place) -> Traced {
         match place {
@@ -212,6 +249,7 @@ impl Tracer {
             Place::Cell(cell, index) => Ok(self.load_cell(cell, *index)),
             Place::Memory(region, at, ty) => Ok(self.load_memory(*region, *at, ty)),
             Place::Deferred(_, place) => place.get().map_or(Ok(Val::Absent), |place| self.load(place)),
+            Place::Choice(..) if place.is_uneven() => self.refuse_uneven(),
             Place::Choice(selector, options) => self.each_option(*selector, options, &mut Self::load),
             Place::Items(items) => items.iter().map(|item| self.load(item)).collect::<Traced<Vec<_>>>().map(Val::array),
         }
@@ -222,10 +260,14 @@ impl Tracer {
         match place {
             Place::Cell(cell, index) => self.store_cell(cell, *index, value),
             Place::Memory(Region::Element(view, index), at, ty) if !matches!(value, Val::Ref(_)) => {
+                if !value.fits(ty) {
+                    return self.refuse(NO_DEREF);
+                }
                 self.store_memory(*view, *index, *at, ty, value);
                 Ok(())
             }
             Place::Deferred(name, place) => {
+                self.b.may_escape |= !value.is_data();
                 let place = place.get_or_init(|| self.declare_like(name, value));
                 self.store(place, value)
             }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::place::NO_DEREF;
 use super::{Place, Traced, Tracer, Val};
 use crate::element::Kind;
 use crate::ir::{Op, Space, Value, Var, Variable};
@@ -14,7 +15,7 @@ const UNROLLED_FILL: usize = 32;
 pub enum Cell {
     /// A number.
     Scalar(Var),
-    /// A tuple, range, struct or enum.
+    /// A tuple, range, struct or enum, or an array whose items are not all numbers.
     Fields(Kind, Rc<[Cell]>),
     /// An array of this length.
     Array(Rc<Cell>, usize),
@@ -35,7 +36,6 @@ impl Tracer {
             Val::Compound(Kind::Array, items) if !items.is_empty() && model.is_data() => {
                 Cell::Array(Rc::new(self.cell_like(name, &items[0], count * items.len(), space)), items.len())
             }
-            Val::Compound(Kind::Array, _) => Cell::Fixed(model.clone()),
             Val::Compound(kind, parts) => {
                 Cell::Fields(*kind, parts.iter().map(|part| self.cell_like(name, part, count, space)).collect())
             }
@@ -135,6 +135,9 @@ impl Tracer {
                 }
             }
             (Cell::Fixed(Val::Compound(_, old)), Val::Compound(_, new)) if old.is_empty() || Rc::ptr_eq(old, new) => {}
+            (Cell::Scalar(_), Val::Compound(..)) | (Cell::Fields(..) | Cell::Array(..), Val::Scalar(_)) => {
+                return self.refuse(NO_DEREF);
+            }
             (Cell::Fixed(old), new) if old.is_same(new) => {}
             (Cell::Fixed(Val::Absent), _) => {
                 return self.refuse("a mutable `Option` must hold an `Element`; store a value or an index, or bound the type by `Element`");

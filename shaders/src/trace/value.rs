@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builtin::Sequence;
 use super::{Place, Traced, Tracer};
-use crate::element::{Adt, Kind, OPTION, Type};
+use crate::element::{Adt, Kind, OPTION, Shape, Type};
 use crate::ir::{Scalar, Value};
 
 /// What a closure does with its arguments.
@@ -63,6 +63,25 @@ impl Val {
     /// Whether the value is only numbers, so that variables can hold it.
     pub(super) fn is_data(&self) -> bool {
         matches!(self, Self::Scalar(_)) || matches!(self, Self::Compound(_, parts) if parts.iter().all(Self::is_data))
+    }
+
+    /// Whether it can be a value of type `ty`.
+    pub(super) fn fits(&self, ty: &Type) -> bool {
+        match (self, &ty.shape) {
+            (Self::Scalar(_), shape) => matches!(shape, Shape::Scalar(_)),
+            (Self::Compound(..), Shape::Scalar(_)) => false,
+            (Self::Compound(kind, _), Shape::Array(..)) => matches!(kind, Kind::Array),
+            (Self::Compound(kind, parts), Shape::Fields(other, fields)) => {
+                kind.adt().map(|adt| adt.name) == other.adt().map(|adt| adt.name)
+                    && parts.iter().zip(fields.iter()).all(|(part, field)| part.fits(&field.ty))
+            }
+            _ => true,
+        }
+    }
+
+    /// The declaration of its type, if that is a struct or an enum.
+    pub(super) fn adt(&self) -> Option<&'static Adt> {
+        if let Self::Compound(kind, _) = self { kind.adt() } else { None }
     }
 
     /// Whether it is or refers to a closure or an iterator, in which [`map`](Self::map) cannot see.
@@ -172,7 +191,10 @@ impl Tracer {
             Val::Scalar(value) => Ok(value),
             // A branch that diverges has given no value, and a constant condition has made it the only one.
             Val::Absent => Err(super::Stop::Diverged),
-            _ => self.refuse("this operation works on numbers only; mark the `impl` that provides it `#[host_device]`"),
+            _ => self.refuse(
+                "this operation works on numbers only; mark the `impl` that provides it `#[host_device]` and, if that is \
+                 generic, put its bounds on the type itself",
+            ),
         }
     }
 

@@ -149,8 +149,8 @@ pub trait NoOverload {
 
 impl<const OP: u8, A, B> NoOverload for Operands<OP, A, B> {}
 
-/// The host's `==` on `T` or, if `ORDERED`, its `partial_cmp`.
-pub struct Comparison<T, const ORDERED: bool>(pub PhantomData<T>);
+/// The host's comparison of `T`s by `OP`, which is `Eq`, `Lt` or `Cmp`.
+pub struct Comparison<T, const OP: u8>(pub PhantomData<T>);
 
 /// The type has the comparison.
 pub trait Compares {
@@ -158,15 +158,21 @@ pub trait Compares {
     fn compare(&self, a: &[u8], b: &[u8]) -> Option<Option<Ordering>>;
 }
 
-impl<T: Element + PartialEq> Compares for &Comparison<T, false> {
+impl<T: Element + PartialEq> Compares for &Comparison<T, { Operator::Eq as u8 }> {
     fn compare(&self, a: &[u8], b: &[u8]) -> Option<Option<Ordering>> {
         Some((T::decode(a, 0) == T::decode(b, 0)).then_some(Ordering::Equal))
     }
 }
 
-impl<T: Element + PartialOrd> Compares for &Comparison<T, true> {
+impl<T: Element + PartialOrd> Compares for &Comparison<T, { Operator::Lt as u8 }> {
     fn compare(&self, a: &[u8], b: &[u8]) -> Option<Option<Ordering>> {
         Some(T::decode(a, 0).partial_cmp(&T::decode(b, 0)))
+    }
+}
+
+impl<T: Element + Ord> Compares for &Comparison<T, { Operator::Cmp as u8 }> {
+    fn compare(&self, a: &[u8], b: &[u8]) -> Option<Option<Ordering>> {
+        Some(Some(T::decode(a, 0).cmp(&T::decode(b, 0))))
     }
 }
 
@@ -178,7 +184,7 @@ pub trait CannotCompare {
     }
 }
 
-impl<T, const ORDERED: bool> CannotCompare for Comparison<T, ORDERED> {}
+impl<T, const OP: u8> CannotCompare for Comparison<T, OP> {}
 
 /// Gives another crate's type its operators, from marked functions: an [`Overload`] for each, and a function for its
 /// [`Adt`](crate::element::Adt). A row starts with the right operand, as that function gets it and as a type.

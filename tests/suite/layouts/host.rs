@@ -14,7 +14,9 @@ async fn the_host_shares_the_cpus_views_and_no_others(device: &Device) -> Result
         return Ok(());
     }
     a.slice_mut(1..)?.as_mut_slice()?.reverse();
-    a.transpose_mut().set([1, 0], 20)?;
+    a.transpose_mut().set([1, 0], 19)?;
+    assert_eq!(a.slice_mut(..1)?.into_transposed().get([1, 0])?, 19);
+    a.set([0, 1], 20)?;
     device.parallel_for("double", [0..2, 0..3], kernel!(|at| a[at] *= 2))?;
     assert_eq!((a.as_slice()?, a.subview((.., 2))?.get(1)?), (&[2, 40, 6, 12, 10, 8][..], 8));
     assert_eq!(a.slice(1..)?.as_slice()?.as_ptr(), a.as_slice()?[3..].as_ptr());

@@ -6,7 +6,7 @@ use syn::{Block, Expr, ExprClosure, Item, Label, Lifetime, Pat, Result, Stmt, Us
 
 use super::macros::is_branch;
 use super::pattern::{Position, binds_mutable_reference};
-use super::places::{Access, mentions};
+use super::places::{Access, mentions, whole};
 use super::{Body, Code, Exit, ExitKind, code, hidden, identity, unsupported};
 
 impl Body {
@@ -88,7 +88,13 @@ impl Body {
     }
 
     pub(super) fn scrutinee<'a>(&mut self, value: &Expr, patterns: impl IntoIterator<Item = &'a Pat>) -> Result<Code> {
-        self.place(value, if patterns.into_iter().any(binds_mutable_reference) { Access::Modify } else { Access::Read })
+        if !patterns.into_iter().any(binds_mutable_reference) {
+            return self.place(value, Access::Read);
+        }
+        // A temporary needs somewhere to be changed.
+        let Code { host, typed, tree } = self.place(value, Access::Modify)?;
+        let is_temporary = whole(value).is_none() && !matches!(value, Expr::Path(_) | Expr::Reference(_));
+        Ok(Code { host, typed, tree: if is_temporary { quote!(E::Deref(&E::BorrowMut(&#tree))) } else { tree } })
     }
 
     fn arm(&mut self, arm: &syn::Arm) -> Result<Code> {

@@ -113,7 +113,10 @@ impl Body {
             return Ok(self.construct(&path.path, code!(path.span(), [], { #path }, { &[], None })));
         }
         if !is_capitalised(last) {
-            return unsupported(path, "a kernel cannot pass a function by name; write a closure that calls it");
+            return unsupported(
+                path,
+                "a kernel cannot pass a function by name; write a closure that calls it, or spell a constant in capitals",
+            );
         }
         Ok(self.constant(path.to_token_stream()))
     }

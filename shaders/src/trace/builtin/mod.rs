@@ -65,6 +65,7 @@ impl Tracer {
         match (&subject, subject.shape()) {
             (Place::Value(Val::View(view)), _) => self.view_method(name, *view, rest, at),
             (Place::Value(callee @ Val::Callable(_)), _) => self.invoke(callee, rest.to_vec()),
+            _ if subject.is_uneven() => self.sequence_method(name, subject, rest, at),
             (Place::Value(Val::Sequence(_)), _) | (_, Some((Kind::Array | Kind::Range { .. }, _))) => {
                 self.sequence_method(name, subject, rest, at)
             }
@@ -99,7 +100,7 @@ impl Tracer {
             ("clone", _) => self.load(subject)?,
             ("swap", [_, other]) => self.swap(subject, &Place::Value(other.clone()).peeled())?,
             ("replace", [_, new]) => self.load(subject).and_then(|old| self.store(subject, new).map(|()| old))?,
-            ("cmp", [a, b]) => self.ordering(a, b)?.0,
+            ("cmp", [a, b]) => self.total_ordering(a, b)?,
             ("partial_cmp", [a, b]) => {
                 self.ordering(a, b).map(|(ordering, is_ordered)| self.option(is_ordered, ordering))?
             }

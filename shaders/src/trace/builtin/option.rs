@@ -49,7 +49,8 @@ impl Tracer {
             "map_or" => self.choose(is_some, apply, |_| Ok(arguments[0].clone())),
             "and_then" => self.choose(is_some, apply, |t| Ok(t.none())),
             "filter" => {
-                let test = |t: &mut Self| t.invoke(&arguments[0], vec![Val::reference(Place::Value(value.clone()))]);
+                let test =
+                    |t: &mut Self| t.invoke(&arguments[0], vec![Val::reference(Place::Value(value.clone()).peeled())]);
                 let keeps = self.choose(is_some, test, |_| Ok(Val::Scalar(is_some)))?;
                 self.scalar(keeps).map(|keeps| self.option(keeps, value))
             }

@@ -30,20 +30,19 @@ impl Tracer {
     pub(in crate::trace) fn sequence(&mut self, value: Val) -> Traced<Rc<Sequence>> {
         let by_reference = matches!(value, Val::Ref(_));
         let place = Place::Value(value).peeled();
+        let len = self.slice_len(&place)?;
         match (&place, place.shape()) {
             (Place::Value(Val::Sequence(items)), _) if !by_reference => Ok(items.clone()),
             (Place::Value(range), Some((Kind::Range { inclusive }, _))) if !by_reference => {
                 let bounds = range.leaves();
                 Ok(self.range_sequence(bounds[0], bounds[1], inclusive).into())
             }
-            (_, Some((Kind::Array, len))) => {
-                Ok(sequence(self.b.literal(Scalar::U64, len as u64), move |t, position| {
-                    let position = t.b.convert(position, Scalar::U32);
-                    let item = t.item(&place, position);
-                    if by_reference { Ok(Val::reference(item.peeled())) } else { t.load(&item) }
-                })
-                .into())
-            }
+            _ if let Some(len) = len => Ok(sequence(self.b.convert(len, Scalar::U64), move |t, position| {
+                let position = t.b.convert(position, Scalar::U32);
+                let item = t.item(&place, position);
+                if by_reference { Ok(Val::reference(item.peeled())) } else { t.load(&item) }
+            })
+            .into()),
             _ => self.refuse(
                 "a kernel can loop only over a range, an array, or an iterator made from them and passed by value",
             ),
@@ -85,10 +84,9 @@ impl Tracer {
     }
 
     pub(super) fn sequence_method(&mut self, name: &str, subject: Place, arguments: &[Val], at: At) -> Traced {
-        let array_len = if let Some((Kind::Array, len)) = subject.shape() { Some(len) } else { None };
-        match (name, array_len) {
-            ("len", Some(len)) => Ok(Val::Scalar(self.b.literal(Scalar::USIZE, len as u64))),
-            ("is_empty", Some(len)) => Ok(Val::Scalar(self.b.bool(len == 0))),
+        match (name, self.slice_len(&subject)?) {
+            ("len", Some(len)) => Ok(Val::Scalar(len)),
+            ("is_empty", Some(len)) => Ok(Val::Scalar(self.b.equal(len, 0))),
             ("iter" | "iter_mut", _) => self.sequence(Val::reference(subject)).map(Val::Sequence),
             ("swap", _) => {
                 let (a, b) = (self.index(subject.clone(), &arguments[0], at)?, self.index(subject, &arguments[1], at)?);
