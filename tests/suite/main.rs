@@ -1,6 +1,7 @@
 //! Granum's behaviour, through its public interface, on every device. It is one binary, to keep builds short.
 
 mod aborts;
+#[cfg(not(target_family = "wasm"))]
 mod beyond_caches;
 mod compilers;
 mod compose;
