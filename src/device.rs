@@ -93,7 +93,7 @@ impl Device {
     /// Waits for every launch so far, and fails with the first abort that nothing has returned yet.
     #[cfg(not(target_family = "wasm"))]
     pub fn fence(&self) -> Result<()> {
-        pollster::block_on(self.0.finish(Wait::Block))
+        Wait::now(self.0.finish(Wait::Block))
     }
 
     /// The awaitable form of [`fence`](Self::fence).

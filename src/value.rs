@@ -27,7 +27,7 @@ impl<T: Element> Value<T> {
     /// Waits for the result. Fails if its launch did, or any launch that it was computed from.
     #[cfg(not(target_family = "wasm"))]
     pub fn wait(&self) -> Result<T> {
-        pollster::block_on(self.fetch(Wait::Block))
+        Wait::now(self.fetch(Wait::Block))
     }
 
     pub(crate) async fn fetch(&self, wait: Wait) -> Result<T> {

@@ -47,17 +47,19 @@ inline int repeats(int n) { return std::clamp((1 << 22) / n, 5, 1000); }
 // Waits for the device.
 void finish();
 
-// Times `runs` calls of `work` nine times, each after an untimed `prepare`.
+// Times `runs` calls of `work` nine times, each after an untimed `prepare`, once it has run for 20 ms.
 template <class Work, class Prepare = void (*)()>
 double median(int runs, Work work, Prepare prepare = [] {}) {
   std::vector<double> samples;
-  for (int sample = 0; sample < 9; sample++) {
+  for (double warmth = 0; samples.size() < 9;) {
     prepare();
     finish();
     auto start = std::chrono::steady_clock::now();
     for (int run = 0; run < runs; run++) work();
     finish();
-    samples.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / runs);
+    const double time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+    if (warmth >= 20000) samples.push_back(time / runs);
+    warmth += time;
   }
   std::sort(samples.begin(), samples.end());
   return samples[4];

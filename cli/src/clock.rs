@@ -4,6 +4,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+/// The microseconds of untimed runs, in which clocks rise and the threads of whatever ran before go to sleep.
+const WARM_UP: f64 = 20_000.0;
+
 /// Collects samples, in microseconds for each run.
 pub struct Clock<'a> {
     /// Waits for the device.
@@ -29,7 +32,10 @@ impl<'a> Clock<'a> {
     /// Times `work`, which makes as many runs as it is told.
     pub fn time_batches(&mut self, work: &mut dyn FnMut(usize) -> Result<()>) -> Result<()> {
         // The first run compiles the kernels and touches the memory.
-        self.sample(1, work)?;
+        let mut warmth = self.sample(1, work)?;
+        while warmth < WARM_UP {
+            warmth += self.sample(self.repeats, work)? * self.repeats as f64;
+        }
         for _ in 0..self.wanted {
             let sample = self.sample(self.repeats, work)?;
             self.samples.push(sample);

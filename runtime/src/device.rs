@@ -24,6 +24,14 @@ pub enum Wait {
     Yield,
 }
 
+impl Wait {
+    /// The output of a future that waits by [blocking](Self::Block), which needs no executor.
+    #[inline]
+    pub fn now<T>(future: impl Future<Output = T>) -> T {
+        futures::FutureExt::now_or_never(future).expect("a future that blocks is ready when first polled")
+    }
+}
+
 struct Shared {
     id: u64,
     info: DeviceInfo,

@@ -85,7 +85,7 @@ impl<T: Element, const N: usize> View<T, N> {
     /// computed from.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        pollster::block_on(self.download(Wait::Block))
+        Wait::now(self.download(Wait::Block))
     }
 
     /// The awaitable form of [`to_vec`](Self::to_vec).
@@ -139,7 +139,7 @@ impl<T: Element, const N: usize> View<T, N> {
             return Err(self.mismatch(format_args!("\"{}\", with extents {:?}", source.label(), source.extents)));
         }
         if source.device() != self.device() {
-            return self.copy_from_slice(&pollster::block_on(source.download(Wait::Block))?);
+            return self.copy_from_slice(&Wait::now(source.download(Wait::Block))?);
         }
         self.copy_on_device(source)
     }

@@ -10,6 +10,9 @@ use crate::Span;
 
 /// Views start on a cache line, so that no vector access straddles two.
 pub(super) const LINE: usize = 64;
+/// Those of a page or more start on one. Otherwise a load from one view could seem to depend on a recent store to another
+/// with the same low bits in its address, and wait for it.
+const PAGE: usize = 4096;
 /// Transfers are shared among threads in pieces of about this size.
 const PIECE_BYTES: usize = 1 << 20;
 
@@ -17,6 +20,8 @@ const PIECE_BYTES: usize = 1 << 20;
 pub struct HostMemory {
     block: NonNull<u8>,
     layout: Layout,
+    /// What the bytes are aligned to, and what the block is longer by.
+    alignment: usize,
 }
 
 // SAFETY: the block is owned, and is reached only through raw pointers whose users keep to Rust's rules themselves.
@@ -27,7 +32,8 @@ unsafe impl Sync for HostMemory {}
 impl HostMemory {
     pub fn zeroed(size: usize) -> Option<Self> {
         // Asking for the alignment would make the allocator write the zeros instead of taking fresh pages.
-        let layout = Layout::from_size_align(size.checked_add(LINE)?, 1).ok()?;
+        let alignment = if size < PAGE { LINE } else { PAGE };
+        let layout = Layout::from_size_align(size.checked_add(alignment)?, 1).ok()?;
         // SAFETY: the size is not zero.
         let block =
             NonNull::new(unsafe { if size > LINE { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } })?;
@@ -37,11 +43,11 @@ impl HostMemory {
             unsafe { std::hint::black_box(block).write_bytes(0, layout.size()) };
         }
         prefer_huge_pages(block.as_ptr(), size);
-        Some(Self { block, layout })
+        Some(Self { block, layout, alignment })
     }
 
     pub fn size(&self) -> usize {
-        self.layout.size() - LINE
+        self.layout.size() - self.alignment
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
@@ -50,8 +56,8 @@ impl HostMemory {
     }
 
     pub fn start(&self) -> NonNull<u8> {
-        // SAFETY: the block is a line longer than was asked for.
-        unsafe { self.block.add(self.block.addr().get().wrapping_neg() % LINE) }
+        // SAFETY: the block is longer than was asked for by the alignment.
+        unsafe { self.block.add(self.block.addr().get().wrapping_neg() & (self.alignment - 1)) }
     }
 }
 
