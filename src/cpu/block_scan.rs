@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::lined::Lined;
+
 /// Items in a block.
 pub const BLOCK: usize = 1024;
 /// The most terms that are joined one after another.
@@ -20,12 +22,12 @@ const LARGEST_IN_VECTORS: usize = 8;
 pub struct Scanner<P> {
     identity: P,
     /// After [`HALF`] identities, the half of a window that ends with each item.
-    halves: Vec<P>,
+    halves: Option<Lined<P>>,
 }
 
 impl<P: Copy> Scanner<P> {
     pub fn new(identity: P) -> Self {
-        Self { identity, halves: Vec::new() }
+        Self { identity, halves: None }
     }
 
     /// Writes the inclusive prefixes of a block that follows the total `before`, and gives the block's own total.
@@ -67,8 +69,8 @@ impl<P: Copy> Scanner<P> {
         join: &impl Fn(P, P) -> P,
         fetch: impl Fn(Range<usize>),
     ) -> P {
-        let (identity, halves) = (self.identity, &mut self.halves);
-        halves.resize(HALF + BLOCK, identity);
+        let identity = self.identity;
+        let halves = &mut self.halves.get_or_insert_with(|| Lined::new(identity, HALF + BLOCK, HALF))[..];
         for position in 0..HALF - 1 {
             halves[HALF + position] = join(halves[HALF + position - 1], lift(position, items[position]));
         }

@@ -10,6 +10,7 @@ mod evaluate;
 mod exact;
 mod items;
 mod lanes;
+mod lined;
 mod reduce;
 mod scan;
 mod strided;

@@ -16,6 +16,7 @@ use granum_runtime::cpu::{Failure, Progress, Streams, alone, spread};
 use super::block_scan::{BLOCK, Scanner};
 use super::evaluate::{Evaluator, Trust};
 use super::items::Items;
+use super::lined::Lined;
 use super::reduce::{Collect, with_items};
 use super::versions::with_best_instructions;
 use super::workers;
@@ -99,8 +100,8 @@ fn scan_items<I: Position, T: Element, R: Reduction<T, I>>(
     let chain = Chain::new(len.div_ceil(chunk_len), reducer.empty());
     spread(len.div_ceil(chunk_len), workers(launch, len), &|chunks, team, progress| {
         let mut items = Items::new();
-        let (mut scanner, mut spare) = (Scanner::new(reducer.empty()), Vec::new());
-        let mut unwritten = VecDeque::<(usize, Vec<R::Partial>)>::new();
+        let (mut scanner, mut spares) = (Scanner::new(reducer.empty()), Vec::new());
+        let mut unwritten = VecDeque::<(usize, Lined<R::Partial>)>::new();
         loop {
             let chunk = if unwritten.len() < MOST_AHEAD { chunks.next() } else { None };
             let is_ready = |(earlier, _): &mut (usize, _)| {
@@ -111,9 +112,9 @@ fn scan_items<I: Position, T: Element, R: Reduction<T, I>>(
             if chunk.is_none() && ready.is_none() {
                 return;
             }
-            let (to_scan, mut prefixes) = (chunk.map_or(0..0, stretch), std::mem::take(&mut spare));
+            let fresh = || Lined::new(reducer.empty(), chunk_len.min(len) + 1, 1);
+            let mut scanned = chunk.map(|chunk| (chunk, spares.pop().unwrap_or_else(fresh)));
             let (mut blocks, mut sum) = (Pairwise::default(), reducer.empty());
-            prefixes.resize(to_scan.len() + 1, reducer.empty());
             for offset in (0..chunk_len.min(len)).step_by(BLOCK) {
                 let block = |of: Range<usize>| {
                     (offset < of.len()).then(|| of.start + offset..of.start + of.len().min(offset + BLOCK))
@@ -123,7 +124,8 @@ fn scan_items<I: Position, T: Element, R: Reduction<T, I>>(
                 {
                     deliver(block, carry, &prefixes[offset..], progress);
                 }
-                let Some(block) = block(to_scan.clone()) else { continue };
+                let Some((chunk, prefixes)) = &mut scanned else { continue };
+                let Some(block) = block(stretch(*chunk)) else { continue };
                 items.clear();
                 collect(block.clone(), &mut items, progress);
                 let fetch = |piece: Range<usize>| {
@@ -144,8 +146,8 @@ fn scan_items<I: Position, T: Element, R: Reduction<T, I>>(
                 blocks.push(total, join);
                 sum = blocks.total(join).unwrap_or(total);
             }
-            spare = ready.map_or_else(Vec::new, |(_, prefixes)| prefixes);
-            if let Some(chunk) = chunk {
+            spares.extend(ready.map(|(_, prefixes)| prefixes));
+            if let Some((chunk, prefixes)) = scanned {
                 chain.publish(chunk, sum, join);
                 unwritten.push_back((chunk, prefixes));
             }
