@@ -14,6 +14,8 @@ use crate::memory::MOST_POOLED;
 
 /// The allocator itself reuses smaller blocks.
 const SMALLEST: usize = 1 << 20;
+/// Wasm has no pages to fault in.
+const IS_USEFUL: bool = cfg!(not(target_family = "wasm"));
 
 /// The blocks that are not in use, the longest unused first.
 type Spares = Mutex<Vec<HostMemory>>;
@@ -26,10 +28,10 @@ impl Pool {
     /// At least `size` bytes, if there is room even after the pool has given up what it holds.
     #[inline]
     pub fn take(&self, size: usize, zeroed: bool) -> Option<Pooled> {
-        let is_pooled = size >= SMALLEST && cfg!(not(target_family = "wasm"));
+        let is_pooled = IS_USEFUL && size >= SMALLEST;
         let spare = if is_pooled { self.spare(size, zeroed) } else { None };
         let memory = spare.or_else(|| HostMemory::zeroed(size)).or_else(|| {
-            self.0.lock().clear();
+            IS_USEFUL.then(|| self.0.lock().clear())?;
             HostMemory::zeroed(size)
         })?;
         let home = if is_pooled { Arc::downgrade(&self.0) } else { Weak::new() };
@@ -67,7 +69,8 @@ impl Drop for Pooled {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let memory = unsafe { ManuallyDrop::take(&mut self.memory) };
-        let Some(home) = self.home.upgrade().filter(|_| memory.size() <= MOST_POOLED) else { return };
+        let fits = IS_USEFUL && memory.size() <= MOST_POOLED;
+        let Some(home) = fits.then(|| self.home.upgrade()).flatten() else { return };
         let mut spares = home.lock();
         spares.push(memory);
         while spares.iter().map(HostMemory::size).sum::<usize>() > MOST_POOLED {

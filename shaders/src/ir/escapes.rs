@@ -3,23 +3,24 @@
 //! The tracer cannot see what a closure or an iterator holds, so one that comes out of a branch takes that branch's
 //! values with it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::{Block, Builder, Instruction, Op, Statement, Value, Var};
 
 /// One copy of a program, in which each value that is known to escape is kept in a variable.
 struct Mender<'a> {
     b: &'a mut Builder,
-    variables: FxHashMap<Value, Var>,
-    visible: FxHashSet<Value>,
+    /// These have an item for each value of the original program.
+    variables: Vec<Option<Var>>,
+    is_visible: Vec<bool>,
     /// The first copy only finds the values.
     is_final: bool,
 }
 
 impl Builder {
     pub(super) fn with_escapes_in_variables(&mut self, body: &[Statement]) -> Block {
-        let (variables, visible) = Default::default();
-        let mut mender = Mender { b: self, variables, visible, is_final: false };
+        let (variables, is_visible) = (vec![None; self.size()], vec![false; self.size()]);
+        let mut mender = Mender { b: self, variables, is_visible, is_final: false };
         mender.block(body);
         mender.is_final = true;
         mender.block(body)
@@ -30,7 +31,9 @@ impl Mender<'_> {
     /// Appends to `block` an access to `var`, which is a load unless it has a `value`.
     fn access(&mut self, var: Var, value: Option<Value>, block: &mut Block) -> Value {
         let (op, ty) = (if value.is_some() { Op::Set(var) } else { Op::Get(var) }, self.b[var].ty);
-        let args = [self.b.u32(0)].into_iter().chain(value).collect();
+        let mut args = SmallVec::new();
+        args.push(self.b.u32(0));
+        value.into_iter().for_each(|value| args.push(value));
         let access = self.b.define(Instruction { op, ty, args });
         block.push(Statement::Do(access));
         access
@@ -38,10 +41,10 @@ impl Mender<'_> {
 
     /// What stands for `value` at the end of `block`.
     fn operand(&mut self, value: Value, block: &mut Block) -> Value {
-        if self.visible.contains(&value) || self.b.constant(value).is_some() {
+        if self.is_visible[value.0 as usize] || self.b.constant(value).is_some() {
             return value;
         }
-        let var = *self.variables.entry(value).or_insert_with(|| self.b.local("captured", self.b.ty(value)));
+        let var = *self.variables[value.0 as usize].get_or_insert_with(|| self.b.local("captured", self.b.ty(value)));
         if self.is_final { self.access(var, None, block) } else { value }
     }
 
@@ -50,11 +53,13 @@ impl Mender<'_> {
         for statement in old {
             let statement = match *statement {
                 Statement::Do(value) => {
-                    let args = self.b[value].args.clone().into_iter().map(|arg| self.operand(arg, &mut new)).collect();
-                    self.b.program.instructions[value.0 as usize].args = args;
-                    self.visible.insert(value);
+                    for position in 0..self.b[value].args.len() {
+                        let operand = self.operand(self.b[value].args[position], &mut new);
+                        self.b.program.instructions[value.0 as usize].args[position] = operand;
+                    }
+                    self.is_visible[value.0 as usize] = true;
                     new.push(Statement::Do(value));
-                    if let Some(&var) = self.variables.get(&value) {
+                    if let Some(var) = self.variables[value.0 as usize] {
                         self.access(var, Some(value), &mut new);
                     }
                     continue;
@@ -70,7 +75,7 @@ impl Mender<'_> {
         }
         for statement in old {
             if let Statement::Do(value) = statement {
-                self.visible.remove(value);
+                self.is_visible[value.0 as usize] = false;
             }
         }
         new
