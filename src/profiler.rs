@@ -34,7 +34,7 @@ impl Profiler {
     /// Waits for the launches so far, and gives their profile. Aborts are left for [`Device::fence`] to report.
     #[cfg(not(target_family = "wasm"))]
     pub fn wait(&self) -> Result<Profile> {
-        Wait::now(self.0.read(Wait::Block))
+        pollster::block_on(self.0.read(Wait::Block))
     }
 
     /// The awaitable form of [`wait`](Self::wait).

@@ -78,7 +78,7 @@ impl<K: MapKey, V: Element> UnorderedMap<K, V> {
     /// This frees the slots of removed keys. It waits for the launches that change the map.
     #[cfg(not(target_family = "wasm"))]
     pub fn rehash(&mut self, capacity: usize) -> Result<()> {
-        Wait::now(self.rebuild(Wait::Block, |len| len.max(capacity)))
+        pollster::block_on(self.rebuild(Wait::Block, |len| len.max(capacity)))
     }
 
     /// The awaitable form of [`rehash`](Self::rehash).
@@ -89,7 +89,7 @@ impl<K: MapKey, V: Element> UnorderedMap<K, V> {
     /// Rehashes so that there is room for `additional` more keys. The capacity never falls.
     #[cfg(not(target_family = "wasm"))]
     pub fn reserve(&mut self, additional: usize) -> Result<()> {
-        Wait::now(self.grow(Wait::Block, additional))
+        pollster::block_on(self.grow(Wait::Block, additional))
     }
 
     /// The awaitable form of [`reserve`](Self::reserve).
@@ -121,7 +121,7 @@ impl<K: MapKey, V: Element> UnorderedMap<K, V> {
     /// Waits for the launches that change the map, and copies its entries to the host, in the order of their slots.
     #[cfg(not(target_family = "wasm"))]
     pub fn to_vec(&self) -> Result<Vec<(K, V)>> {
-        Wait::now(self.download(Wait::Block))
+        pollster::block_on(self.download(Wait::Block))
     }
 
     /// The awaitable form of [`to_vec`](Self::to_vec).

@@ -144,6 +144,6 @@ impl Drop for Mailbox {
             self.inboxes.borrow_mut().iter_mut().for_each(|inbox| inbox.messages.clear());
             (self.outgoing.borrow().is_empty() && (0..self.size).all(|rank| self.has_left(rank))).then_some(())
         };
-        Wait::now(self.until(Wait::Block, is_over));
+        pollster::block_on(self.until(Wait::Block, is_over));
     }
 }

@@ -21,7 +21,7 @@ impl<'a, T: 'a> Request<'a, T> {
 
     /// Blocks until the communication is done, and gives its result.
     pub fn wait(self) -> Result<T> {
-        Wait::now(self.0(Wait::Block))
+        pollster::block_on(self.0(Wait::Block))
     }
 }
 
